@@ -1,0 +1,98 @@
+"""The disk cache of compiled entries.
+
+Numba's own cache misses edits to a callee in another file, and shares one index between all the
+signatures of a function, which two processes can corrupt. Here each signature has one file, named
+by a hash of every source that can reach it and of the compile settings.
+"""
+
+import contextlib
+import functools
+import hashlib
+import pickle
+import re
+import sys
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import caching, compiler, serialize, types
+
+from ruleshift.files import cache_folder, write_file
+
+_PACKAGES = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^from (ruleshift[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_hook_modules: defaultdict[type, set[str]] = defaultdict(set)
+
+
+def depend_on(tables: type, module: str) -> None:
+    """Note that code compiled for `tables` includes kernels of `module`."""
+    _hook_modules[tables].add(module)
+
+
+@functools.cache
+def _source(module: str) -> str:
+    """A module's text; empty if the name is not a module's."""
+    loaded = getattr(sys.modules.get(module), "__file__", None)
+    stem = _PACKAGES.joinpath(*module.split("."))
+    paths = [Path(loaded)] if loaded else [stem.with_suffix(".py"), stem / "__init__.py"]
+    return next((path.read_text("utf-8") for path in paths if path.is_file()), "")
+
+
+@functools.cache
+def _imports(module: str) -> set[str]:
+    found = set()
+    for package, names in _IMPORT.findall(_source(module)):
+        found |= {package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))}
+    return {name for name in found if _source(name)}
+
+
+def _with_imports(modules: Iterable[str]) -> list[str]:
+    seen: set[str] = set()
+    waiting = set(modules)
+    while waiting:
+        seen |= waiting
+        waiting = {name for module in waiting for name in _imports(module)} - seen
+    return sorted(seen)
+
+
+def _modules_of(argument_types: Iterable[Any]) -> Iterator[str]:
+    """The modules that define the NamedTuple classes among the types, and their hooks."""
+    for argument in argument_types:
+        if isinstance(argument, types.BaseNamedTuple):
+            yield argument.instance_class.__module__
+            yield from _hook_modules[argument.instance_class]
+        if isinstance(argument, types.BaseTuple):
+            yield from _modules_of(argument.types)
+
+
+class EntryCache(caching.NullCache):  # type: ignore[misc]
+    """The cache of one entry. A file that cannot be read or written only costs a compilation."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        function = self._function
+        modules = _with_imports([function.__module__, *_modules_of(signature)])
+        settings = (numba.__version__, sys.version, numba.config.BOUNDSCHECK, codegen.magic_tuple())
+        key = repr((function.__module__, signature, settings, [_source(m) for m in modules]))
+        digest = hashlib.sha256(key.encode()).hexdigest()[:24]
+        return cache_folder() / "kernels" / f"{function.__name__}-{digest}.bin"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            # zlib's checksum finds a damaged file before any of it runs.
+            packed = zlib.decompress(self._path(signature, context.codegen()).read_bytes())
+        except (OSError, zlib.error):
+            return None
+        return compiler.CompileResult._rebuild(context, *pickle.loads(packed))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:
+            packed = zlib.compress(serialize.dumps(result._reduce()), 1)
+            with contextlib.suppress(OSError):
+                write_file(self._path(signature, result.codegen), packed)

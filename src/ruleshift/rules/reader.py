@@ -1,0 +1,99 @@
+"""RULES, as a user names them, to a rule set."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ruleshift.errors import RulesError, suggestion
+from ruleshift.rules.ruleset import Rules
+
+BUNDLED = Path(__file__).parent / "bundled"
+MAX_ANCESTORS = 32
+MAX_FILE_BYTES = 1_000_000
+MAX_NESTING = 8
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in BUNDLED.iterdir() if path.suffix in (".toml", ".py"))
+
+
+def read_rules(name: str | Path) -> Rules:
+    """Read RULES and their ancestors."""
+    return _read(str(name).strip(), Path(), ())
+
+
+def read_text(path: Path) -> str:
+    """The text of a rules file."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise RulesError(f"{path}: a rules file may hold at most {MAX_FILE_BYTES:,} bytes.")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise RulesError(f"{path}: cannot read this file ({error.strerror}).") from None
+    except UnicodeDecodeError:
+        raise RulesError(f"{path}: this file is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _read(name: str, folder: Path, children: tuple[Path, ...]) -> Rules:
+    """children: the files that led here through `parent`, the first being the one asked for."""
+    path = _locate(name, folder, children)
+    if path.resolve() in [child.resolve() for child in children]:
+        loop = " -> ".join(file.name for file in (*children, path))
+        raise RulesError(
+            f"{children[-1]}: 'parent' makes a loop ({loop}). "
+            "Give one of them a bundled game as its parent."
+        )
+    if len(children) > MAX_ANCESTORS:
+        raise RulesError(f"{children[0]}: 'parent' may go at most {MAX_ANCESTORS} files deep.")
+    return _read_toml(path, children)
+
+
+def _locate(name: str, folder: Path, children: tuple[Path, ...]) -> Path:
+    where = f"{children[-1]}: parent" if children else "rules"
+    if name.lower().endswith((".toml", ".py")):
+        if not (folder / name).is_file():
+            raise RulesError(f"{where} '{name}': there is no file {folder / name}.")
+        return folder / name
+    known = bundled_names()
+    if name.lower() not in known:
+        local = [path.name for path in folder.glob("*.toml")]
+        raise RulesError(
+            f"{where} '{name}' is neither a bundled game nor a .toml, .py or FILE.ini:SECTION."
+            + (suggestion(name, known + local) or " 'ruleshift rules' lists the bundled games.")
+        )
+    return next(BUNDLED.glob(f"{name.lower()}.*"))
+
+
+def _read_toml(path: Path, children: tuple[Path, ...]) -> Rules:
+    source = path.name if path.parent == BUNDLED else str(path)
+    try:
+        keys = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise RulesError(
+            f"{source}: not valid TOML: {error}. Put text in quotes; write true in lower case."
+        ) from None
+    except RecursionError:
+        raise RulesError(f"{source}: values may nest at most {MAX_NESTING} deep.") from None
+    _check_nesting(keys, source)
+    for key in ("name", "parent", "family"):
+        if key in keys and not (isinstance(keys[key], str) and keys[key].strip()):
+            raise RulesError(f"{source}: '{key}' must be text in quotes.")
+    name = keys.pop("name", path.stem).strip()
+    if "parent" in keys:
+        parent = _read(keys.pop("parent").strip(), path.parent, (*children, path))
+        return parent.child(name, keys, source)
+    if "family" in keys:
+        return Rules(name, keys.pop("family"), keys, source)
+    misspelt = next((f" '{key}' is not a key." for key in keys if suggestion(key, ["parent"])), "")
+    raise RulesError(
+        f"{source}: 'parent' is missing.{misspelt} Add a line like parent = \"chess\"."
+    )
+
+
+def _check_nesting(value: Any, source: str, depth: int = 0) -> None:
+    if isinstance(value, Mapping | list):
+        if depth > MAX_NESTING:
+            raise RulesError(f"{source}: values may nest at most {MAX_NESTING} deep.")
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            _check_nesting(inner, source, depth + 1)
