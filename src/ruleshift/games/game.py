@@ -115,14 +115,14 @@ def _family_class(rules: Rules) -> type[Family]:
 class Position:
     """A moment of a game. It is immutable, and knows the positions that came before it."""
 
-    __slots__ = ("_hash", "_move_count", "codes", "game", "history", "mover", "result", "state")
+    __slots__ = ("_move_count", "codes", "game", "hash", "history", "mover", "result", "state")
 
     def __init__(
         self, game: Game, state: Array, history: Array = NO_HISTORY, move: int = NO_MOVE
     ) -> None:
         """Take ownership of `state`, and play `move` on it if one is given."""
         moves = np.empty(game.max_moves, np.int32)
-        count, outcome, mover, self._hash = referee.advance(
+        count, outcome, mover, self.hash = referee.advance(
             game.referee, state, history, move, moves
         )
         self.game = game
@@ -164,7 +164,7 @@ class Position:
     def play_code(self, code: int) -> "Position":
         """The position after a move from `codes`."""
         history = np.empty(len(self.history) + 1, np.uint64)
-        history[:-1], history[-1] = self.history, self._hash
+        history[:-1], history[-1] = self.history, self.hash
         return Position(self.game, self.state.copy(), history, code)
 
     def perft(self, depth: int) -> int:

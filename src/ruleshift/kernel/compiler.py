@@ -21,7 +21,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 as_int = cast(Callable[[Any], int], np.int64)
 """Widen to a signed word. Compiled `int()` keeps the narrow or unsigned type that it is given."""
 
-OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "nopython": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Enough to vectorise sums of floats; NaN and infinity keep their meaning.
+    "fastmath": {"reassoc", "contract", "nsz"},
+}
 
 
 class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]

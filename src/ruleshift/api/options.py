@@ -1,0 +1,51 @@
+"""The options that several commands share."""
+
+import math
+from collections.abc import Sequence
+
+from ruleshift.compute.threads import core_count
+from ruleshift.errors import InputError
+from ruleshift.games.game import Game, Position
+
+DEFAULT_MINUTES = 10.0
+MAX_THREADS = 1024
+MAX_GAMES = 1_000_000_000
+MAX_MOVES = 100_000
+
+
+def checked_options(
+    *,
+    minutes: float | None = None,
+    games: int | None = None,
+    max_moves: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    device: str = "auto",
+) -> int:
+    """Raise InputError for a value out of range. Returns the number of threads to use."""
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise InputError(f"--minutes must be a number above 0, not {minutes}.")
+    for name, value, least, most in (
+        ("games", games, 1, MAX_GAMES),
+        ("max-moves", max_moves, 1, MAX_MOVES),
+        ("seed", seed, 0, 2**63 - 1),
+        ("threads", threads, 1, MAX_THREADS),
+    ):
+        if value is not None and not (isinstance(value, int) and least <= value <= most):
+            raise InputError(
+                f"--{name} must be a whole number from {least} to {most:,}, not {value}."
+            )
+    if device not in ("auto", "cpu"):
+        raise InputError(f"--device {device} is not supported: this version runs on the CPU only.")
+    return threads or core_count()
+
+
+def position_after(
+    game: Game, position: str | Position | None, moves: str | Sequence[str]
+) -> Position:
+    """The position after `moves`, a list or one string, from `position` or else the start."""
+    if not (isinstance(position, Position) and position.game is game):
+        position = game.start() if position is None else game.position(position)
+    for move in moves.replace(",", " ").split() if isinstance(moves, str) else moves:
+        position = position.play(move)
+    return position

@@ -1,0 +1,88 @@
+"""Whole games between two players, each a pure function of its seed and index."""
+
+import functools
+import itertools
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from ruleshift.compute.threads import run_jobs
+from ruleshift.games.game import Game
+from ruleshift.kernel import Array
+from ruleshift.kernel.dice import new_dice
+from ruleshift.players.player import Player
+from ruleshift.records import Record
+
+OPENING_VARIETY = 0.15
+"""In the opening, a move can be chosen if its value is within this much of the best."""
+
+
+def opening_plies(game: Game) -> int:
+    """How many plies are varied at the start of a game."""
+    return max(2, min(round(game.family.typical_plies / 6), 16))
+
+
+def default_max_moves(game: Game) -> int:
+    """The plies after which a game is left unfinished; few real games come near."""
+    return max(200, 8 * game.family.typical_plies)
+
+
+@dataclass(frozen=True)
+class Played:
+    index: int
+    start: int
+    """For `Game.start`."""
+    codes: list[int]
+    result: int | None
+    """For the first seat; None if the game reached the move cap."""
+    ending: str
+    seconds: float
+
+    def record(self, game: Game, tags: Mapping[str, str]) -> Record:
+        return Record(game.start(self.start), self.codes, self.result, dict(tags))
+
+
+def play_game(
+    game: Game,
+    seats: tuple[Player, Player],
+    index: int,
+    stop: Array,
+    *,
+    seed: int,
+    max_moves: int | None,
+) -> Played:
+    """Play one game. Neighbouring games 2n and 2n + 1 share a start position."""
+    began = time.monotonic()
+    start = int(new_dice(seed, index // 2)[0]) % len(game.starts)
+    players = [player.fresh(new_dice(seed, index, 1 + seat)) for seat, player in enumerate(seats)]
+    position, codes = game.start(start), list[int]()
+    varied, cap = opening_plies(game), max_moves or default_max_moves(game)
+    while position.result is None and len(codes) < cap and not stop[0]:
+        variety = OPENING_VARIETY if len(codes) < varied else 0.0
+        codes.append(players[position.mover].pick(position, variety, stop))
+        position = position.play_code(codes[-1])
+    ending = position.ending() or "unfinished"
+    return Played(index, start, codes, position.result, ending, time.monotonic() - began)
+
+
+def play_games(
+    game: Game,
+    players: tuple[Player, Player],
+    indices: Iterable[int],
+    *,
+    seed: int,
+    threads: int,
+    max_moves: int | None = None,
+    deadline: float | None = None,
+) -> Iterator[Played]:
+    """Yield games in the order of `indices`. players[0] has the first seat in the even ones.
+
+    None starts after `deadline` (by time.monotonic), and all that started are finished: cutting
+    games off at a deadline would drop the long ones.
+    """
+    one_game = functools.partial(play_game, seed=seed, max_moves=max_moves)
+    in_time = itertools.takewhile(lambda _: not deadline or time.monotonic() < deadline, indices)
+    jobs = (
+        functools.partial(one_game, game, (players[i % 2], players[1 - i % 2]), i) for i in in_time
+    )
+    return run_jobs(jobs, threads)

@@ -1,0 +1,234 @@
+"""AlphaZero: generations of self-play, with the learner working beside them.
+
+In each generation one job trains on the games so far while the others play with the weights from
+before it. Nothing depends on which thread runs what, or on the budget: a run that is given more
+goes on as if it had never stopped. Only the final cooling is thrown away and done again.
+"""
+
+import functools
+import json
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydantic
+
+from ruleshift.compute.threads import run_jobs
+from ruleshift.errors import RulesError
+from ruleshift.files import write_file
+from ruleshift.games.game import Game
+from ruleshift.kernel import Array
+from ruleshift.kernel.stopping import interruptible, new_stop_flag
+from ruleshift.learning.checkpoint import Log, Point, load_checkpoint, load_shard, save_checkpoint
+from ruleshift.learning.learner import Learner
+from ruleshift.learning.recipe import recipe_for
+from ruleshift.learning.replay import Replay
+from ruleshift.learning.selfplay import Batch, Experience, joined, self_play
+from ruleshift.nets.model import MODEL_FILE, Model, card_for
+from ruleshift.nets.sparse import pack
+from ruleshift.progress import Progress, Reporter, quiet
+from ruleshift.runs.folder import read_json
+
+RESULT_FILE = "training.json"
+CHECKPOINT_SECONDS = 15
+COOLING_SHARE = 0.05
+"""The last steps, at a falling rate, as a share of all before them."""
+MAX_COOLING_STEPS = 2000
+MAX_CURVE_POINTS = 400
+JOBS_PER_THREAD = 8
+
+
+class SelfPlay(pydantic.BaseModel):
+    nodes: int
+    """Evaluations by the network."""
+    cpu_seconds: float
+
+
+class Training(pydantic.BaseModel):
+    """What a training run made."""
+
+    format: int = 1
+    model: str
+    """The model file."""
+    seconds: float
+    games: int
+    positions: int
+    self_play: SelfPlay
+    curve: list[Point]
+
+
+class _Run:
+    def __init__(self, game: Game, folder: Path, seed: int, threads: int) -> None:
+        self.game, self.folder, self.seed, self.threads = game, folder, seed, threads
+        self.began = time.monotonic()
+        fresh = Log(recipe=recipe_for(game), positions_per_game=game.family.typical_plies)
+        self.log, saved = load_checkpoint(folder) or (fresh, {})
+        self.began -= self.log.seconds
+        self.recipe = self.log.recipe
+        self.learner = Learner(game, self.recipe, seed)
+        self.learner.steps = self.log.steps
+        state = self.learner.state()
+        for name, tensor in saved.items():
+            state[name][...] = tensor
+        self.replay = Replay(game, self.recipe.capacity, min(self.log.shards, default=0))
+        for first in self.log.shards:
+            self.replay.add(load_shard(folder, first))
+        self.unsaved: list[Experience] = []
+        self.saved_at = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.began
+
+    def generation_games(self) -> int:
+        positions = self.recipe.generation_positions(self.log.positions)
+        return math.ceil(positions / self.log.positions_per_game)
+
+    def steps_owed(self) -> int:
+        return (
+            math.ceil(self.replay.count * self.recipe.reuse / self.recipe.batch)
+            - self.learner.steps
+        )
+
+    def cooling_steps(self) -> int:
+        return self.steps_owed() + min(int(COOLING_SHARE * self.learner.steps), MAX_COOLING_STEPS)
+
+    def play(
+        self, games: int, stop_at: float | None, learn: bool
+    ) -> tuple[list[Batch], list[float]]:
+        """Play the next games, and learn meanwhile if asked. Returns them, and the losses."""
+        weights = pack(self.learner.average.tensors())
+        play = functools.partial(self_play, self.game, weights, self.recipe.style, self.seed)
+        indices = range(self.log.games, self.log.games + games)
+        size = math.ceil(games / (JOBS_PER_THREAD * self.threads))
+        jobs: list[Any] = [self._learn if learn else lambda _: []]
+        jobs += [functools.partial(play, indices[i : i + size]) for i in range(0, games, size)]
+        losses, *batches = run_jobs(jobs, self.threads, stop_at)
+        return batches, losses
+
+    def _learn(self, stop: Array) -> list[float]:
+        began, steps = time.monotonic(), self.steps_owed()
+        losses = self.learner.learn(self.replay, steps, stop)
+        if steps and not stop[0]:
+            self.log.seconds_per_step = (time.monotonic() - began) / steps
+        return losses
+
+    def absorb(self, batches: list[Batch], losses: list[float]) -> None:
+        log, played = self.log, joined([batch.experience for batch in batches])
+        self.replay.add(played)
+        self.unsaved.append(played)
+        games = len(played.plies)
+        log.positions_per_game = max(1.0, (self.replay.count - log.positions) / max(games, 1))
+        log.games += games
+        log.positions, log.steps = self.replay.count, self.learner.steps
+        log.nodes += sum(batch.nodes for batch in batches)
+        log.cpu_seconds += sum(batch.cpu_seconds for batch in batches)
+        if games and losses:
+            if len(log.curve) >= MAX_CURVE_POINTS:
+                del log.curve[1::2]
+            log.curve.append(
+                Point(
+                    seconds=self.seconds,
+                    games=log.games,
+                    value_loss=losses[0],
+                    policy_loss=losses[1],
+                    mean_plies=float(played.plies.mean()),
+                    draw_rate=float(np.mean(played.results == 0)),
+                )
+            )
+
+    def save(self) -> None:
+        self.log.seconds = self.seconds
+        save_checkpoint(self.folder, self.log, self.learner.state(), joined(self.unsaved))
+        self.unsaved, self.saved_at = [], time.monotonic()
+
+    def finish(self) -> Training:
+        """Cool the network and write the model."""
+        steps, log = self.cooling_steps(), self.log
+        interruptible(lambda stop: self.learner.learn(self.replay, steps, stop, cool=True))
+        card = card_for(self.game, seed=self.seed, games=log.games, positions=log.positions)
+        Model(self.learner.network.tensors(), card).save(self.folder / MODEL_FILE)
+        return Training(
+            model=MODEL_FILE,
+            seconds=self.seconds,
+            games=log.games,
+            positions=log.positions,
+            self_play=SelfPlay(nodes=log.nodes, cpu_seconds=log.cpu_seconds),
+            curve=log.curve,
+        )
+
+
+def _run_generations(run: _Run, seconds: float, games: float, progress: Reporter) -> None:
+    log = run.log
+    while True:
+        left = seconds - run.seconds - run.cooling_steps() * log.seconds_per_step
+        size = run.generation_games()
+        stop_at = time.monotonic() + left if math.isfinite(left) else None
+        if left <= 0 or log.games + size > games:
+            break
+        # The learner changes in place, so an interrupted generation must not be saved.
+        before = {name: tensor.copy() for name, tensor in run.learner.state().items()}
+        try:
+            batches, losses = run.play(size, stop_at, learn=True)
+        except KeyboardInterrupt:
+            log.seconds = run.seconds
+            save_checkpoint(run.folder, log, before, joined(run.unsaved))
+            raise
+        run.absorb(batches, losses)
+        if time.monotonic() - run.saved_at > CHECKPOINT_SECONDS:
+            run.save()
+        fraction = min(1.0, max(run.seconds / seconds, log.games / games))
+        detail = f"{log.games:,} games"
+        progress(
+            Progress(
+                f"learning {run.game.name}", fraction, run.seconds * (1 / fraction - 1), detail
+            )
+        )
+    run.save()
+    if left > 0 and log.games < games:
+        run.absorb(*run.play(int(games) - log.games, stop_at, learn=False))
+
+
+def train_alphazero(
+    game: Game,
+    folder: Path,
+    *,
+    seconds: float | None = None,
+    games: int | None = None,
+    seed: int,
+    threads: int,
+    progress: Reporter = quiet,
+) -> Training:
+    """Train in `folder` until it holds `seconds` or `games` of training in all."""
+    earlier = read_json(folder / RESULT_FILE) or {}
+    done = earlier and (folder / MODEL_FILE).exists()
+    if done and (
+        earlier["games"] >= (games or math.inf) or earlier["budget"] >= (seconds or math.inf)
+    ):
+        training = Training.model_validate(earlier)
+    else:
+        run = _Run(game, folder, seed, threads)
+        _run_generations(run, seconds or math.inf, games or math.inf, progress)
+        training = run.finish()
+        budget = seconds if seconds and training.games != games else training.seconds
+        write_file(folder / RESULT_FILE, json.dumps({**training.model_dump(), "budget": budget}))
+    return training.model_copy(update={"model": str(folder / MODEL_FILE)})
+
+
+def warm_up(game: Game) -> None:
+    """Compile or load every kernel that training needs."""
+    if game.start().result is not None:
+        raise RulesError(f"{game.name}: the game is over at the start ({game.start().ending()}).")
+
+    def rehearse(_: Array) -> None:
+        recipe = recipe_for(game).model_copy(
+            update={"batch": 2, "nodes": 2, "max_plies": 2, "random_plies": 0}
+        )
+        learner, replay, running = Learner(game, recipe, 0), Replay(game, 2), new_stop_flag()
+        weights = pack(learner.average.tensors())
+        replay.add(self_play(game, weights, recipe.style, 0, range(1), running).experience)
+        learner.learn(replay, 1, running)
+
+    interruptible(rehearse)

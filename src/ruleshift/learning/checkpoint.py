@@ -1,0 +1,97 @@
+"""What a training run keeps on disk in order to go on exactly where it stopped.
+
+    checkpoint.safetensors     the learner, and the log
+    replay/N.safetensors       games, from position number N on
+
+Games are written before the checkpoint that lists them, so a kill at any moment leaves a whole run.
+"""
+
+from pathlib import Path
+
+import pydantic
+import safetensors
+import safetensors.numpy
+
+from ruleshift.errors import InputError
+from ruleshift.files import write_file
+from ruleshift.kernel import Array
+from ruleshift.learning.recipe import Recipe
+from ruleshift.learning.selfplay import Experience
+
+FORMAT = 1
+CHECKPOINT_FILE = "checkpoint.safetensors"
+
+
+class Point(pydantic.BaseModel):
+    """A point of the learning curve: one generation."""
+
+    seconds: float
+    games: int
+    value_loss: float
+    """The mean squared error of the value."""
+    policy_loss: float
+    """The cross-entropy of the policy, in nats."""
+    mean_plies: float
+    draw_rate: float
+
+
+class Log(pydantic.BaseModel):
+    """Where a run stands."""
+
+    format: int = FORMAT
+    recipe: Recipe
+    seconds: float = 0.0
+    games: int = 0
+    positions: int = 0
+    steps: int = 0
+    nodes: int = 0
+    cpu_seconds: float = 0.0
+    """Of self-play."""
+    seconds_per_step: float = 0.0
+    positions_per_game: float
+    """Lately."""
+    shards: list[int] = []
+    """The first position number of each file of games."""
+    curve: list[Point] = []
+
+
+def _shard_file(folder: Path, first: int) -> Path:
+    return folder / "replay" / f"{first:012}.safetensors"
+
+
+def _read(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
+    try:
+        with safetensors.safe_open(path, "numpy") as stored:
+            return {name: stored.get_tensor(name) for name in stored.keys()}, stored.metadata()  # noqa: SIM118
+    except (safetensors.SafetensorError, FileNotFoundError):
+        raise InputError(f"{path}: damaged or missing. Start again with another --out.") from None
+
+
+def save_checkpoint(folder: Path, log: Log, learner: dict[str, Array], new: Experience) -> None:
+    """new: the games since the last checkpoint. Drops those that have left the replay window."""
+    if positions := new.positions:
+        log.shards.append(log.positions - positions)
+        shard = safetensors.numpy.save(new._asdict(), {"format": str(FORMAT)})
+        write_file(_shard_file(folder, log.shards[-1]), shard)
+    oldest = log.positions - min(log.recipe.window(log.positions), log.recipe.capacity)
+    while len(log.shards) > 1 and log.shards[1] <= oldest:
+        del log.shards[0]
+    metadata = {"format": str(FORMAT), "log": log.model_dump_json()}
+    write_file(folder / CHECKPOINT_FILE, safetensors.numpy.save(learner, metadata))
+    listed = {_shard_file(folder, first) for first in log.shards}
+    for stale in set(folder.glob("replay/*.safetensors")) - listed:
+        stale.unlink()
+
+
+def load_checkpoint(folder: Path) -> tuple[Log, dict[str, Array]] | None:
+    path = folder / CHECKPOINT_FILE
+    if not path.exists():
+        return None
+    learner, metadata = _read(path)
+    if int(metadata["format"]) > FORMAT:
+        raise InputError(f"{path}: a newer ruleshift wrote this run. Upgrade to go on with it.")
+    return Log.model_validate_json(metadata["log"]), learner
+
+
+def load_shard(folder: Path, first: int) -> Experience:
+    return Experience(**_read(_shard_file(folder, first))[0])

@@ -1,0 +1,24 @@
+"""What a search may ask of an evaluator: a NamedTuple that one thread owns and may write."""
+
+from typing import Any
+
+from ruleshift.games.referee import Referee
+from ruleshift.kernel import Array, hook
+
+
+@hook
+def advantage(evaluator: Any, game: Referee, state: Array, history: Array) -> float:
+    """How good an unfinished position is for its mover. Its tanh is the value, in [-1, 1].
+
+    history: as for the game's hooks.
+    """
+    return 0.0
+
+
+@hook
+def move_logits(
+    evaluator: Any, game: Referee, state: Array, moves: Array, count: int, logits: Array
+) -> None:
+    """Write logits[:count]: float32, the log of each move's prior plus any constant."""
+    for i in range(count):
+        logits[i] = 0.0

@@ -1,0 +1,160 @@
+"""The model file: a sparse network's tensors in safetensors, with the rules that it learned."""
+
+import functools
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pydantic
+import safetensors
+import safetensors.numpy
+
+from ruleshift.errors import ModelError
+from ruleshift.files import write_file
+from ruleshift.games.features import Features
+from ruleshift.games.game import Game
+from ruleshift.kernel import Array
+from ruleshift.kernel.vectors import LANES
+from ruleshift.nets.sparse import Weights, pack
+
+FORMAT = 1
+MODEL_FILE = "model.safetensors"
+SearchName: TypeAlias = Literal["tree", "alphabeta"]
+Layout: TypeAlias = list[tuple[str, dict[str, int]]]
+
+
+class Card(pydantic.BaseModel):
+    """What a model file says of itself."""
+
+    format: int = FORMAT
+    rules: dict[str, Any]
+    features: Layout
+    move_features: Layout
+    search: SearchName = "tree"
+    """The search that plays unless the user names another."""
+    seed: int = 0
+    games: int = 0
+    positions: int = 0
+
+
+def layout(features: Features) -> Layout:
+    return [(block.name, block.axes) for block in features.blocks]
+
+
+def card_for(game: Game, **facts: Any) -> Card:
+    return Card(
+        rules=game.rules.as_json(),
+        features=layout(game.features),
+        move_features=layout(game.move_features),
+        **facts,
+    )
+
+
+def tensor_shapes(
+    features: int, move_features: int, hidden: int, value: int, policy: int
+) -> dict[str, tuple[int, ...]]:
+    """The tensors of a sparse network, from its sizes."""
+    return {
+        "rows": (features, hidden),
+        "hidden_bias": (hidden,),
+        "value_layer": (value, hidden),
+        "value_layer_bias": (value,),
+        "value_output": (value,),
+        "value_skip": (hidden,),
+        "value_bias": (1,),
+        "policy_layer": (policy, hidden),
+        "policy_layer_bias": (policy,),
+        "move_rows": (move_features, policy),
+    }
+
+
+@dataclass(frozen=True)
+class Model:
+    tensors: dict[str, Array]
+    card: Card
+    source: str = "model"
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """A hash of the weights."""
+        return hashlib.sha256(safetensors.numpy.save(self._stored())).hexdigest()[:12]
+
+    @functools.cached_property
+    def _weights(self) -> Weights:
+        return pack(self.tensors)
+
+    @property
+    def widths(self) -> tuple[int, int, int]:
+        """Of the hidden, value and policy layers."""
+        return (
+            len(self.tensors["hidden_bias"]),
+            len(self.tensors["value_layer_bias"]),
+            len(self.tensors["policy_layer_bias"]),
+        )
+
+    def fits(self, game: Game) -> bool:
+        """Whether the game has the same features, whatever its other rules."""
+        return (
+            self.card.rules.get("family") == game.rules.family
+            and self.card.features == layout(game.features)
+            and self.card.move_features == layout(game.move_features)
+        )
+
+    def weights_for(self, game: Game) -> Weights:
+        """The weights as kernels read them. Raises ModelError unless they fit the game."""
+        if not self.fits(game):
+            raise ModelError(
+                f"{self.source}: this model learned {self.card.rules.get('name')}, which has "
+                f"another board or other pieces than {game.name}. Train one for these rules."
+            )
+        # Kernels do not check bounds, so a file's shapes are not taken on trust.
+        hidden, value, policy = self.widths
+        shapes = tensor_shapes(game.features.size, game.move_features.size, hidden, value, policy)
+        whole = min(self.widths) and not (hidden % (2 * LANES) or value % LANES or policy % LANES)
+        if not whole or any(self.tensors[name].shape != shapes[name] for name in shapes):
+            raise ModelError(f"{self.source}: the model is damaged: a tensor has the wrong shape.")
+        return self._weights
+
+    def with_search(self, search: SearchName) -> "Model":
+        return replace(self, card=self.card.model_copy(update={"search": search}))
+
+    def save(self, path: Path) -> None:
+        metadata = {"ruleshift": self.card.model_dump_json()}
+        write_file(path, safetensors.numpy.save(self._stored(), metadata))
+
+    def _stored(self) -> dict[str, Array]:
+        # Half precision is as fine as the kernels' own for the two large tables.
+        return {
+            name: np.ascontiguousarray(tensor, np.float16 if name.endswith("rows") else np.float32)
+            for name, tensor in self.tensors.items()
+        }
+
+
+class _Version(pydantic.BaseModel):
+    format: int
+
+
+def load_model(path: str | Path) -> Model:
+    """Read a model file, or the model of a run folder. Raises ModelError."""
+    path = Path(path)
+    file = path / MODEL_FILE if path.is_dir() else path
+    if not file.is_file():
+        inside = sorted(path.rglob(MODEL_FILE)) if (path / "run.json").is_file() else []
+        hint = f"Name one of {', '.join(map(str, inside))}." if inside else "Make one with 'train'."
+        raise ModelError(f"{path}: there is no model here. {hint}")
+    try:
+        with safetensors.safe_open(file, "numpy") as stored:
+            text = (stored.metadata() or {})["ruleshift"]
+            newer = _Version.model_validate_json(text).format > FORMAT
+            if not newer:
+                card = Card.model_validate_json(text)
+                tensors = {name: stored.get_tensor(name) for name in tensor_shapes(0, 0, 0, 0, 0)}
+    except (safetensors.SafetensorError, KeyError, TypeError, pydantic.ValidationError):
+        raise ModelError(f"{file}: this is not a ruleshift model, or it is damaged.") from None
+    if newer:
+        raise ModelError(f"{file}: a newer ruleshift wrote this model. Upgrade to read it.")
+    if not all(tensor.ndim and np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise ModelError(f"{file}: the model is damaged: some weights are not numbers.")
+    return Model(tensors, card, str(file))

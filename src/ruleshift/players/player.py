@@ -1,0 +1,79 @@
+"""What every player can do."""
+
+import copy
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Self
+
+from ruleshift.errors import InputError
+from ruleshift.games.game import Game, Position
+from ruleshift.kernel import Array
+from ruleshift.kernel.dice import new_dice
+from ruleshift.kernel.stopping import interruptible, new_stop_flag
+
+
+@dataclass(frozen=True)
+class Candidate:
+    code: int
+    value: float | None = None
+    """In [-1, 1], for the mover of the position that was searched."""
+    prior: float | None = None
+    visits: int | None = None
+
+
+@dataclass(frozen=True)
+class Thought:
+    """What a player makes of a position."""
+
+    candidates: list[Candidate]
+    """The choice first, then the others from better to worse."""
+    line: list[int] = field(default_factory=list)
+    """The play that it expects."""
+    nodes: int = 0
+    value: float | None = None
+    """Of the position, for its mover."""
+
+
+class Player(ABC):
+    """Chooses moves in one game at a time. `fresh` gives a player for another game or thread."""
+
+    def __init__(self, game: Game, name: str, seed: int = 0) -> None:
+        self.game = game
+        self.name = name
+        self.dice = new_dice(seed)
+
+    def __repr__(self) -> str:
+        return f"<Player {self.name}>"
+
+    def choose(self, position: Position) -> str:
+        """The move to play."""
+        self.check_game(position.game)
+        if position.result is not None:
+            raise InputError(f"there is no move to choose: the game is over ({position.ending()}).")
+        return self.game.spell_move(interruptible(lambda stop: self.pick(position, 0.0, stop)))
+
+    def check_game(self, game: Game) -> None:
+        if game is not self.game and game.rules.digest != self.game.rules.digest:
+            raise InputError(f"this player plays {self.game.name}, not {game.name}.")
+
+    def fresh(self, dice: Array) -> Self:
+        """A player with the same settings and no memory of earlier moves."""
+        twin = copy.copy(self)
+        twin.dice = dice
+        return twin
+
+    def warm_up(self) -> None:
+        """Compile or load what this player needs."""
+        stopped = new_stop_flag() + 1
+        start = self.game.start()
+        if start.result is None:
+            interruptible(lambda _: self.fresh(new_dice(0)).pick(start, 0.0, stopped))
+
+    @abstractmethod
+    def pick(self, position: Position, variety: float, stop: Array) -> int:
+        """The code of a move. With variety, any move within that much value of the best will do."""
+
+    def think(self, position: Position, stop: Array) -> Thought:
+        """As `pick`, with whatever else the player can tell."""
+        code = self.pick(position, 0.0, stop)
+        return Thought([Candidate(code)], [code])

@@ -1,0 +1,1 @@
+"""Run folders, and the models kept between runs."""
