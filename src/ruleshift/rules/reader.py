@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ruleshift.errors import RulesError, suggestion
+from ruleshift.rules.program import read_program
 from ruleshift.rules.ruleset import Rules
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -46,6 +47,9 @@ def _read(name: str, folder: Path, children: tuple[Path, ...]) -> Rules:
         )
     if len(children) > MAX_ANCESTORS:
         raise RulesError(f"{children[0]}: 'parent' may go at most {MAX_ANCESTORS} files deep.")
+    if path.suffix.lower() == ".py":
+        source = path.name if path.parent == BUNDLED else str(path)
+        return read_program(path.stem, read_text(path), source)
     return _read_toml(path, children)
 
 
