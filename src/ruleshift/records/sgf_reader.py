@@ -122,7 +122,7 @@ class _Walk:
             steps = steps[len(list(takewhile(lambda step: step[0] in _SETUP, steps))) :]
         self.line = Line(start, len(steps))
         self.mirrored = False
-        """Whether Hex's swap has mirrored the board and kept the colours, where ours does neither."""
+        """Whether the file's swap mirrored the board and kept the colours; ours does neither."""
         self.resigned: int | None = None
         """The result for Black, if a move says that its player gave up."""
         self._colour = self._board.colour(start.state)

@@ -37,6 +37,8 @@ _ONCE_A_GAME = {"GM", "FF", "SZ", "PB", "PW"}
 class GameText:
     properties: list[tuple[str, str]] = field(default_factory=list)
     """Names, each with the text between its outermost brackets."""
+    root: frozenset[str] = frozenset()
+    """The names of the properties before the first variation."""
     fault: str | None = None
     size: int = 0
 
@@ -84,11 +86,13 @@ def _add(nodes: str, game: GameText) -> None:
         game.fault = f"a game may hold at most {MAX_GAME:,} characters."
     else:
         game.properties += _properties(nodes)
+        game.root = game.root or frozenset(dict(game.properties))
 
 
 def _begins_another(nodes: str, game: GameText) -> bool:
+    """Whether what looks like a variation says again what the game said at its root."""
     names = _ONCE_A_GAME.intersection(dict(_properties(nodes)))
-    return bool(names) and not names.isdisjoint(dict(game.properties[:100]))
+    return not names.isdisjoint(game.root)
 
 
 def values(text: str) -> list[str]:

@@ -1,0 +1,53 @@
+"""The `ruleshift` command: how it starts, and how it ends. It calls only the public API."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ruleshift.cli import interrupts
+from ruleshift.cli.terminal import note
+from ruleshift.errors import InputError
+
+DONE, FAILED, BAD_INPUT = 0, 1, 2
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A name that the console's code page lacks must not cost the result.
+            stream.reconfigure(errors="replace")
+    with interrupts.ending_promptly():
+        status = run(sys.argv[1:])
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status. Only our own bugs leave a traceback."""
+    from cyclopts import CycloptsError
+
+    from ruleshift.cli.commands import app
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            app(list(arguments))
+        sys.stdout.flush()
+    except CycloptsError as error:
+        command = " ".join(["ruleshift", *(error.command_chain or ())])
+        note(f"error: {str(error).rstrip()} See '{command} --help'.")
+        return BAD_INPUT
+    except InputError as error:
+        note(f"error: {error}")
+        return BAD_INPUT
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except OSError as error:
+        where = f"{error.filename2 or error.filename}: " if error.filename else ""
+        note(f"error: {where}{error.strerror or error}.")
+        return FAILED
+    return DONE
