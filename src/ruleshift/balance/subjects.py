@@ -1,0 +1,84 @@
+"""Which games a study plays, and which it compares with which."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ruleshift.games.game import Game
+from ruleshift.rules import bundled_names, read_rules
+
+MAX_FOLDER_LETTERS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One game of a study. It gets its own model and its own games."""
+
+    game: Game
+    name: str
+    """The game's name, numbered if another game of the study has it too."""
+    folder: str
+    baseline: "Subject | None"
+
+    @property
+    def root(self) -> "Subject":
+        """The end of the chain of baselines."""
+        return self.baseline.root if self.baseline else self
+
+    def seed(self, seed: int, purpose: str) -> int:
+        """A seed of its own for each job, so that no two samples share their luck."""
+        text = f"{seed} {purpose} {self.game.rules.digest} {self.name}"
+        return int.from_bytes(hashlib.sha256(text.encode()).digest()[:4]) >> 1
+
+
+def subjects_of(
+    variants: Sequence[Game], baseline: Game | Literal["parent"] | None
+) -> list[Subject]:
+    """Each game once, after its baseline."""
+    baselines = {
+        _key(variant): _parent(variant) if baseline == "parent" else baseline
+        for variant in variants
+    }
+    found: dict[tuple[str, str], Subject] = {}
+
+    def add(game: Game) -> Subject:
+        # Taking the entry out ends the chain at a game that is its own baseline.
+        other = baselines.pop(_key(game), None)
+        compared = add(other) if other and _key(other) != _key(game) else None
+        if _key(game) not in found:
+            name = _unused(game.name, {subject.name for subject in found.values()})
+            found[_key(game)] = Subject(game, name, _folder(len(found) + 1, name), compared)
+        return found[_key(game)]
+
+    for variant in variants:
+        add(variant)
+    return list(found.values())
+
+
+def _key(game: Game) -> tuple[str, str]:
+    return game.name, game.rules.digest
+
+
+def _parent(game: Game) -> Game | None:
+    """The parent, unless the game is only a bundled name for the same rules.
+
+    A user's own unchanged copy is compared all the same: it shows what luck alone can do.
+    """
+    if game.rules.parent is None:
+        return None
+    parent = Game(game.rules.parent)
+    bundled = game.name in bundled_names() and read_rules(game.name) == game.rules
+    return None if bundled and parent.family.settings == game.family.settings else parent
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
+    return next(each for each in (name, *numbered) if each not in taken)
+
+
+def _folder(number: int, name: str) -> str:
+    """A name that is safe and distinct on any file system."""
+    words = re.findall(r"[a-z0-9]+", name.lower()[:MAX_FOLDER_LETTERS])
+    return "-".join([str(number), *words])
