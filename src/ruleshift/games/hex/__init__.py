@@ -1,0 +1,1 @@
+"""Hex, on a rhombus of any size."""
