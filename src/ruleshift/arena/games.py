@@ -24,7 +24,7 @@ def opening_plies(game: Game) -> int:
 
 def default_max_moves(game: Game) -> int:
     """The plies after which a game is left unfinished; few real games come near."""
-    return max(200, 8 * game.family.typical_plies)
+    return game.default_max_moves
 
 
 @dataclass(frozen=True)

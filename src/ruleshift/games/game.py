@@ -55,6 +55,8 @@ class Game:
         self.swap = family.settings.swap
         self.max_moves = family.max_moves + 2
         """Room for every legal move, for SWAP, and for noticing that there were more."""
+        self.default_max_moves = max(200, 8 * family.typical_plies)
+        """The plies after which a game is left unfinished; few real games come near."""
         own, moves = family.features, family.move_features
         self.features = Features([*own.blocks, Block("pie rule", {"stage": 2})], own.slots + 1)
         self.move_features = Features([*moves.blocks, Block("pie rule", {"swap": 1})], moves.slots)
@@ -115,8 +117,6 @@ def _family_class(rules: Rules) -> type[Family]:
 class Position:
     """A moment of a game. It is immutable, and knows the positions that came before it."""
 
-    __slots__ = ("_move_count", "codes", "game", "hash", "history", "mover", "result", "state")
-
     def __init__(
         self, game: Game, state: Array, history: Array = NO_HISTORY, move: int = NO_MOVE
     ) -> None:
@@ -129,6 +129,10 @@ class Position:
         self.state = state
         self.history = history
         self._move_count = count
+        self.previous: Position | None = None
+        """The position that `last_code` was played in, unless this is where the history starts."""
+        self.last_code = move
+        self._path = NO_HISTORY
         self.mover: int = int(mover)
         """The seat to move: 0 or 1."""
         self.result: int | None = None if outcome == ONGOING else int(outcome)
@@ -163,9 +167,15 @@ class Position:
 
     def play_code(self, code: int) -> "Position":
         """The position after a move from `codes`."""
-        history = np.empty(len(self.history) + 1, np.uint64)
-        history[:-1], history[-1] = self.history, self.hash
-        return Position(self.game, self.state.copy(), history, code)
+        # A game's positions share one growing array of hashes; only a side line copies it.
+        ply, path = len(self.history), vars(self).pop("_path", NO_HISTORY)
+        if len(path) <= ply:
+            path = np.concatenate([self.history, np.empty(ply + 16, np.uint64)])
+        path[ply] = self.hash
+        history = path[: ply + 1]
+        after = Position(self.game, self.state.copy(), history, code)
+        after.previous, after._path = self, path
+        return after
 
     def perft(self, depth: int) -> int:
         """Count move sequences, ignoring draws by repetition, move count and material."""

@@ -110,6 +110,12 @@ def urgency(tables: Any, state: Array, move: int) -> int:
 
 
 @hook
+def material_lead(tables: Any, state: Array) -> float:
+    """The mover's lead, for a search with no network; about 1 where it is all but decisive."""
+    return 0.0
+
+
+@hook
 def in_check(tables: Any, state: Array) -> bool:
     """Whether the mover must answer a threat, so that the position cannot be judged as it is."""
     return False

@@ -107,6 +107,11 @@ def prune_moves(game: Referee, state: Array, moves: Array, count: int) -> int:
 
 
 @inline
+def urgency(game: Referee, state: Array, move: int) -> int:
+    return as_int(hooks.urgency(game.tables, state, move)) if uses_heuristics(game, state) else 0
+
+
+@inline
 def features(game: Referee, state: Array, out: Array) -> None:
     """Fill out: int32[Game.features.slots]; the last slot is the referee's."""
     last = len(out) - 1

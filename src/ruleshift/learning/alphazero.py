@@ -99,7 +99,7 @@ class _Run:
         self, games: int, stop_at: float | None, learn: bool
     ) -> tuple[list[Batch], list[float]]:
         """Play the next games, and learn meanwhile if asked. Returns them, and the losses."""
-        weights = pack(self.learner.average.tensors())
+        weights = pack(self.learner.tensors(averaged=True))
         play = functools.partial(self_play, self.game, weights, self.recipe.style, self.seed)
         indices = range(self.log.games, self.log.games + games)
         size = math.ceil(games / (JOBS_PER_THREAD * self.threads))
@@ -149,7 +149,7 @@ class _Run:
         steps, log = self.cooling_steps(), self.log
         interruptible(lambda stop: self.learner.learn(self.replay, steps, stop, cool=True))
         card = card_for(self.game, seed=self.seed, games=log.games, positions=log.positions)
-        Model(self.learner.network.tensors(), card).save(self.folder / MODEL_FILE)
+        Model(self.learner.tensors(averaged=False), card).save(self.folder / MODEL_FILE)
         return Training(
             model=MODEL_FILE,
             seconds=self.seconds,
@@ -227,7 +227,7 @@ def warm_up(game: Game) -> None:
             update={"batch": 2, "nodes": 2, "max_plies": 2, "random_plies": 0}
         )
         learner, replay, running = Learner(game, recipe, 0), Replay(game, 2), new_stop_flag()
-        weights = pack(learner.average.tensors())
+        weights = pack(learner.tensors(averaged=True))
         replay.add(self_play(game, weights, recipe.style, 0, range(1), running).experience)
         learner.learn(replay, 1, running)
 

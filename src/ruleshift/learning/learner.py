@@ -1,7 +1,5 @@
 """The learner: fits the network to the replay window."""
 
-import copy
-
 import numpy as np
 import torch
 from torch.nn import functional
@@ -10,13 +8,40 @@ from torch.optim.adamw import adamw
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.learning.recipe import Recipe
-from ruleshift.learning.replay import Replay, new_examples
-from ruleshift.nets.gradients import policy_loss
+from ruleshift.learning.replay import Examples, Replay, new_examples
+from ruleshift.nets import embedding
 from ruleshift.nets.sparse import MAX_WEIGHT
 from ruleshift.nets.trainable import SparseNetwork
 
-AVERAGE_EVERY = 4
-_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+AVERAGE_EVERY = 8
+
+
+def find_gradients(network: SparseNetwork, examples: Examples) -> tuple[float, float]:
+    """Leave in the network the gradients of its loss. Returns the value and policy losses."""
+    table, move_table = network.table, network.move_table
+    move_features = examples.move_features[: examples.first_move[-1]]
+    embedding.take_up(table, examples.features)
+    embedding.take_up(move_table, move_features)
+    sums = torch.empty(len(examples.values), table.rows.shape[1])
+    embedding.add_rows(table.sums, examples.features, sums.numpy())
+    advantages, queries = network(sums.requires_grad_())
+    values, query_gradient = torch.from_numpy(examples.values), torch.empty_like(queries)
+    # tanh(a) = 2 * sigmoid(2a) - 1. Unlike a squared error, this keeps won positions apart.
+    value = functional.binary_cross_entropy_with_logits(2 * advantages, (values + 1) / 2)
+    policy = embedding.policy_loss(
+        move_table, queries.detach().numpy(), examples.first_move, move_features, examples.shares,
+        np.empty(np.diff(examples.first_move).max(), np.float32), query_gradient.numpy(),
+    )  # fmt: skip
+    network.zero_grad()
+    (VALUE_WEIGHT * value + (queries * query_gradient).sum()).backward()
+    assert sums.grad is not None
+    embedding.spread_gradient(table, examples.features, sums.grad.numpy())
+    return functional.mse_loss(advantages.detach().tanh(), values).item(), policy
+
+
+import os
+
+VALUE_WEIGHT = float(os.environ.get("X_VW", 4))
 
 
 class Learner:
@@ -24,69 +49,68 @@ class Learner:
 
     def __init__(self, game: Game, recipe: Recipe, seed: int) -> None:
         self.recipe, self.seed, self.steps = recipe, seed, 0
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.network = SparseNetwork(game, recipe.hidden, recipe.value, recipe.policy)
-        self.average = copy.deepcopy(self.network).requires_grad_(False)
+        self.network = SparseNetwork(game, (recipe.hidden, recipe.value, recipe.policy), seed)
+        self._average = {name: array.copy() for name, array in self.network.weights().items()}
         self._examples = new_examples(game, recipe.batch)
-        self._parameters = list(self.network.parameters())
+        self._parameters = dict(self.network.named_parameters())
         self._moments = {
-            name: [torch.zeros(() if name == "step" else p.shape) for p in self._parameters]
-            for name in _MOMENTS
+            kind: {
+                name: torch.zeros(() if kind == "count" else tensor.shape)
+                for name, tensor in self._parameters.items()
+            }
+            for kind in ("mean", "square", "count")
         }
+
+    def tensors(self, averaged: bool) -> dict[str, Array]:
+        """The tensors of a model file."""
+        return self.network.model_tensors(self._average if averaged else self.network.weights())
+
+    def state(self) -> dict[str, Array]:
+        """Views of everything that `learn` changes, but for `steps`."""
+        groups = {"weights": self.network.weights(), "average": self._average}
+        for kind, tensors in self._moments.items():
+            groups[kind] = {name: tensor.numpy() for name, tensor in tensors.items()}
+        for name, table in (("rows", self.network.table), ("move_rows", self.network.move_table)):
+            groups["square"][name], groups["count"][name] = table.moments, table.updated
+        return {f"{kind}.{name}": groups[kind][name] for kind in groups for name in groups[kind]}
 
     def learn(self, replay: Replay, steps: int, stop: Array, cool: bool = False) -> list[float]:
         """Take some steps; `cool` lowers the rate to 0 over them. Returns the two mean losses."""
         # One thread makes sums repeat exactly, and leaves the other cores to self-play.
         torch.set_num_threads(1)
-        torch.set_flush_denormal(True)
         losses = []
-        try:
-            for step in range(steps):
-                if stop[0]:
-                    break
-                rate = self.recipe.learning_rate(self.steps) * (1 - step / steps if cool else 1)
-                losses.append(self._step(replay, rate))
-        finally:
-            torch.set_flush_denormal(False)
+        for step in range(steps):
+            if stop[0]:
+                break
+            random = np.random.default_rng([self.seed, self.steps])
+            replay.draw(self.recipe.window(replay.count), random, self._examples)
+            losses.append(find_gradients(self.network, self._examples))
+            self._update(self.recipe.learning_rate(self.steps) * (1 - step / steps if cool else 1))
         return np.mean(losses, axis=0).tolist() if losses else []
 
-    def state(self) -> dict[str, Array]:
-        """Views of everything that `learn` changes, but for `steps`."""
-        groups = {"weights": self._parameters, "average": self.average.parameters()} | self._moments
-        names = [name for name, _ in self.network.named_parameters()]
-        return {
-            f"{group}.{name}": tensor.detach().numpy()
-            for group, tensors in groups.items()
-            for name, tensor in zip(names, tensors)
-        }
-
-    def _step(self, replay: Replay, rate: float) -> tuple[float, float]:
-        recipe, examples = self.recipe, self._examples
-        random = np.random.default_rng([self.seed, self.steps])
-        replay.draw(recipe.window(replay.count), random, examples)
-        advantages, queries = self.network(examples.features)
-        values = torch.from_numpy(examples.values)
-        # tanh(a) = 2 * sigmoid(2a) - 1. Unlike a squared error, this keeps won positions apart.
-        value = functional.binary_cross_entropy_with_logits(2 * advantages, (values + 1) / 2)
-        policy = policy_loss(self.network.move_rows(), queries, *examples[2:])
-        gradients = torch.autograd.grad(value + recipe.policy_weight * policy, self._parameters)
-        with torch.no_grad():
-            self._update(list(gradients), rate)
-            return functional.mse_loss(advantages.tanh(), values).item(), policy.item()
-
-    def _update(self, gradients: list[torch.Tensor], rate: float) -> None:
-        moments = self._moments
+    @torch.no_grad()
+    def _update(self, rate: float) -> None:
+        network, recipe, decay = self.network, self.recipe, self.recipe.weight_decay
+        self.steps += 1
+        tensors = list(self._parameters.values())
+        mean, square, count = (list(moments.values()) for moments in self._moments.values())
         # The optimiser class would import PyTorch's compiler, which takes seconds.
         adamw(
-            self._parameters, gradients, moments["exp_avg"], moments["exp_avg_sq"], [],
-            moments["step"], fused=True, amsgrad=False, beta1=0.9, beta2=0.995, lr=rate,
-            weight_decay=self.recipe.weight_decay, eps=1e-8, maximize=False,
+            list(tensors), [tensor.grad for tensor in tensors], mean, square, [], count,
+            fused=True, amsgrad=False, beta1=0.9, beta2=embedding.MEMORY, lr=rate * recipe.dense_rate,
+            weight_decay=decay, eps=1e-8, maximize=False,
         )  # fmt: skip
-        for layer in (self.network.value_layer, self.network.policy_layer):
-            layer.weight.clamp_(-MAX_WEIGHT, MAX_WEIGHT)
-        self.steps += 1
+        for layer in (network.value_layer, network.policy_layer):
+            layer.clamp_(-MAX_WEIGHT, MAX_WEIGHT)
+        embedding.update(network.table, self.steps, rate, rate * recipe.own_rate, decay)
+        embedding.update(
+            network.move_table,
+            self.steps,
+            rate * recipe.move_rate,
+            rate * recipe.move_rate * recipe.own_rate,
+            decay,
+        )
         if self.steps % AVERAGE_EVERY == 0:
-            share = min(1.0, AVERAGE_EVERY * self.recipe.averaging(self.steps))
-            for average, weights in zip(self.average.parameters(), self._parameters):
-                average.lerp_(weights, share)
+            share = min(1.0, AVERAGE_EVERY * recipe.averaging(self.steps))
+            for name, weights in network.weights().items():
+                torch.from_numpy(self._average[name]).lerp_(torch.from_numpy(weights), share)

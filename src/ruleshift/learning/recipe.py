@@ -31,7 +31,9 @@ class Recipe(pydantic.BaseModel):
     rate: float = 3e-3
     rate_steps: float = 2000
     weight_decay: float = 0.01
-    policy_weight: float = 0.5
+    own_rate: float = 1.0
+    move_rate: float = 1.0
+    dense_rate: float = 1.0
     average_share: float = 0.03
     generation: int = 20_000
 

@@ -2,6 +2,8 @@
 
 random
 model[:FILE or FOLDER]   nodes=800, ms=..., search=tree|alphabeta
+montecarlo, uct          nodes=800, ms=...
+alphabeta                depth=..., nodes=200000, ms=...
 """
 
 from ruleshift.players.player import Player, Thought

@@ -1,17 +1,26 @@
 """The searches as Python calls them: each owns its memory, and can explain its last search."""
 
 import math
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from ruleshift.games.game import Game, Position
 from ruleshift.games.hooks import NO_MOVE
 from ruleshift.kernel import Array
+from ruleshift.nets.untrained import new_playout
 from ruleshift.players.player import Candidate, Thought
-from ruleshift.search import alphabeta, puct, table, tree
+from ruleshift.search import alphabeta, flat, puct, table, tree
 
 MAX_LINE = 20
+MAX_TREE_BYTES = 1 << 29
+"""A tree search ends early once its states take this much."""
+
+
+class Searcher(Protocol):
+    def pick(self, position: Position, variety: float, stop: Array) -> int: ...
+
+    def think(self, position: Position, stop: Array) -> Thought: ...
 
 
 def _with_room(position: Position, plies: int) -> Array:
@@ -21,31 +30,32 @@ def _with_room(position: Position, plies: int) -> Array:
 
 
 class TreeSearcher:
-    def __init__(self, game: Game, net: Any, nodes: int) -> None:
-        self.game, self.net, self.nodes = game, net, nodes
-        self.tree = tree.new_tree(game, nodes)
+    def __init__(self, game: Game, net: Any, nodes: int, dice: Array, uct: bool = False) -> None:
+        self.game, self.net, self.dice = game, net, dice
+        self.nodes = min(nodes, MAX_TREE_BYTES // game.starts[0].nbytes)
+        self.tree = tree.new_tree(game, self.nodes, uct)
 
-    def pick(self, position: Position, variety: float, dice: Array, stop: Array) -> int:
+    def pick(self, position: Position, variety: float, stop: Array) -> int:
         history = _with_room(position, tree.MAX_DEPTH)
         edge = puct.search(
             self.tree, self.game.referee, self.net, position.state, history,
-            len(position.history), self.nodes, variety, dice, stop,
+            len(position.history), self.nodes, variety, self.dice, stop,
         )  # fmt: skip
         return int(self.tree.moves[edge])
 
-    def think(self, position: Position, dice: Array, stop: Array) -> Thought:
-        choice = self.pick(position, 0.0, dice, stop)
+    def think(self, position: Position, stop: Array) -> Thought:
+        choice = self.pick(position, 0.0, stop)
         found, root = self.tree, self.tree.nodes[tree.ROOT]
         candidates = [
             Candidate(
                 int(found.moves[edge]),
                 float(tree.edge_value(found, root, edge)) if edge < root.tried else None,
-                float(found.priors[edge]),
+                None if found.uct else float(found.priors[edge]),
                 int(found.nodes[found.children[edge]].visits) if edge < root.tried else 0,
             )
             for edge in range(root.edge_count)
         ]
-        candidates.sort(key=lambda c: (c.code == choice, c.visits, c.prior), reverse=True)
+        candidates.sort(key=lambda c: (c.code == choice, c.visits, c.prior or 0), reverse=True)
         line: list[int] = []
         index = tree.ROOT
         while len(line) < MAX_LINE and (node := found.nodes[index]).tried:
@@ -59,16 +69,24 @@ class TreeSearcher:
 
 
 class AlphaBetaSearcher:
-    def __init__(self, game: Game, net: Any, nodes: int, depth: int = alphabeta.MAX_DEPTH) -> None:
-        self.game, self.net, self.nodes, self.depth = game, net, nodes, depth
-        self.work = alphabeta.new_alphabeta(game, nodes)
+    def __init__(
+        self,
+        game: Game,
+        net: Any,
+        nodes: int,
+        dice: Array,
+        depth: int = alphabeta.MAX_DEPTH,
+        selective: bool = True,
+    ) -> None:
+        self.game, self.net, self.nodes, self.dice, self.depth = game, net, nodes, dice, depth
+        self.work = alphabeta.new_alphabeta(game, nodes, selective)
 
-    def pick(self, position: Position, variety: float, dice: Array, stop: Array) -> int:
-        return self._search(position, self.nodes, variety, dice, stop)[0]
+    def pick(self, position: Position, variety: float, stop: Array) -> int:
+        return self._search(position, variety, stop)[0]
 
-    def think(self, position: Position, dice: Array, stop: Array) -> Thought:
+    def think(self, position: Position, stop: Array) -> Thought:
         """Alpha-beta only proves other moves worse, so it has a value for its choice alone."""
-        move, score = self._search(position, self.nodes, 0.0, dice, stop)
+        move, score = self._search(position, 0.0, stop)
         value = math.tanh(score / table.SCORE_UNIT)
         line: list[int] = []
         while len(line) < MAX_LINE and move in position.codes:
@@ -80,11 +98,34 @@ class AlphaBetaSearcher:
         nodes = int(self.work.counts[alphabeta.NODES])
         return Thought([Candidate(line[0], value)], line, nodes, value)
 
-    def _search(
-        self, position: Position, nodes: int, variety: float, dice: Array, stop: Array
-    ) -> tuple[int, int]:
+    def _search(self, position: Position, variety: float, stop: Array) -> tuple[int, int]:
         history = _with_room(position, alphabeta.MAX_PLY)
         return alphabeta.search(
             self.work, self.game.referee, self.net, position.state, history,
-            len(position.history), nodes, self.depth, variety, dice, stop,
+            len(position.history), self.nodes, self.depth, variety, self.dice, stop,
         )  # fmt: skip
+
+
+class FlatSearcher:
+    def __init__(self, game: Game, nodes: int, dice: Array) -> None:
+        self.game, self.nodes, self.playout = game, nodes, new_playout(game, dice)
+        self.random = np.random.default_rng(dice)
+
+    def pick(self, position: Position, variety: float, stop: Array) -> int:
+        return self.think(position, stop).candidates[0].code
+
+    def think(self, position: Position, stop: Array) -> Thought:
+        moves = self.random.permutation(np.array(position.codes, np.int32))
+        totals, history = (
+            np.zeros(len(moves)),
+            np.append(position.history, np.uint64(position.hash)),
+        )
+        nodes = flat.search(
+            self.playout, self.game.referee, position.state, history, moves, self.nodes,
+            position.state.copy(), totals, stop,
+        )  # fmt: skip
+        visits = [len(range(i, nodes, len(moves))) for i in range(len(moves))]
+        tried = zip(moves.tolist(), totals.tolist(), visits)
+        candidates = [Candidate(code, total / n, None, n) for code, total, n in tried if n]
+        candidates.sort(key=lambda candidate: -(candidate.value or 0))
+        return Thought(candidates, [candidates[0].code], nodes, candidates[0].value)

@@ -11,10 +11,13 @@ from ruleshift.games.game import Game
 from ruleshift.nets.model import SearchName, load_model
 from ruleshift.players.model import ModelPlayer
 from ruleshift.players.player import Player
-from ruleshift.players.random import RandomPlayer
+from ruleshift.players.untrained import AlphaBetaPlayer, MonteCarloPlayer, RandomPlayer, UctPlayer
 from ruleshift.runs.models import kept_model
+from ruleshift.search.alphabeta import MAX_DEPTH
 
 DEFAULT_NODES = 800
+ALPHABETA_NODES = 200_000
+"""Enough to solve a small game, when `alphabeta` is given no limit."""
 MAX_NODES = 1_000_000_000
 MAX_MS = 86_400_000
 
@@ -34,6 +37,10 @@ class _Limits(_NoOptions):
 
 class _ModelOptions(_Limits):
     search: SearchName | None = None
+
+
+class _AlphaBetaOptions(_Limits):
+    depth: int | None = pydantic.Field(None, ge=1, le=MAX_DEPTH)
 
 
 Options = TypeVar("Options", bound=_NoOptions)
@@ -85,7 +92,25 @@ def _model(text: _Text, game: Game, seed: int) -> Player:
     )
 
 
-_KINDS: dict[str, Callable[[_Text, Game, int], Player]] = {"model": _model, "random": _random}
+def _by_playouts(text: _Text, game: Game, seed: int) -> Player:
+    options = text.options(_Limits)
+    kind = UctPlayer if text.kind == "uct" else MonteCarloPlayer
+    return kind(game, text.text, options.node_limit, options.ms, seed)
+
+
+def _alphabeta(text: _Text, game: Game, seed: int) -> Player:
+    options = text.options(_AlphaBetaOptions)
+    nodes = options.nodes or (MAX_NODES if options.depth or options.ms else ALPHABETA_NODES)
+    return AlphaBetaPlayer(game, text.text, nodes, options.ms, seed, options.depth or MAX_DEPTH)
+
+
+_KINDS: dict[str, Callable[[_Text, Game, int], Player]] = {
+    "alphabeta": _alphabeta,
+    "model": _model,
+    "montecarlo": _by_playouts,
+    "random": _random,
+    "uct": _by_playouts,
+}
 
 
 def player(text: str, game: Game, seed: int = 0) -> Player:

@@ -34,6 +34,8 @@ from ruleshift.search.table import (
 
 MAX_PLY = 128
 MAX_DEPTH = 100
+SOLVED = 1000
+"""The depth of a table entry that no deeper search can change."""
 MAX_QUIESCENCE = 12
 FIRST = np.float32(1e6)
 """The order of the table's move."""
@@ -47,6 +49,7 @@ FRAME = np.dtype(
                 *((name, np.int64) for name in (
                     "mover", "depth", "alpha", "first_alpha", "beta", "estimate", "checked",
                     "best", "best_move", "killer",
+                    "guesses",  # counts[GUESSES] on entry; unchanged on leaving if it is solved
                     "count",  # of moves listed; UNCOUNTED while a skipped turn is tried
                     "index",  # of the move being searched
                     "stage",  # how that move is being searched
@@ -58,7 +61,7 @@ FRAME = np.dtype(
     )
 )  # fmt: skip
 SKIPPING, REDUCED, SCOUTING, FULL, NEXT = range(5)
-NODES, NODE_LIMIT, ROOT_PLY, VARIETY, SALT = range(5)
+NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT = range(6)
 
 
 class AlphaBeta(NamedTuple):
@@ -72,21 +75,25 @@ class AlphaBeta(NamedTuple):
     """float32[MAX_PLY, max_moves]: the higher, the sooner a move is tried."""
     table: Array
     counts: Array
-    """int64[5]: NODES, NODE_LIMIT, ROOT_PLY (the root's history), VARIETY and SALT."""
+    """int64[6]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
+    ROOT_PLY, the length of the root's history; VARIETY and SALT, which make the root's bonuses."""
+    selective: bool
+    """Whether unlikely moves may be searched less deeply or not at all."""
     tune: Array
 
 
 TUNE = [150.0, 0.5, 0.35, 3.0, 1.2, 2.0, 1.0, 2.0, 1.0, 100.0, 1.0, 0.0]
 
 
-def new_alphabeta(game: Game, nodes: int) -> AlphaBeta:
+def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
     return AlphaBeta(
         np.zeros(MAX_PLY, FRAME),
         np.empty((MAX_PLY, game.starts.shape[1]), game.starts.dtype),
         np.empty((MAX_PLY, game.max_moves), np.int32),
         np.empty((MAX_PLY, game.max_moves), np.float32),
         new_table(nodes),
-        np.zeros(5, np.int64),
+        np.zeros(6, np.int64),
+        selective,
         np.array(TUNE),
     )
 
@@ -116,6 +123,7 @@ def _list_moves(
     moves, orders = work.moves[ply], work.orders[ply]
     frame.index, frame.stage = -1, NEXT
     if frame.depth > 0 or frame.checked:
+        work.counts[GUESSES] -= 1
         count = referee.legal_moves(game, state, history, moves)
         if count == 0:
             return _final_score(frame, referee.result(game, state, history, 0), ply)
@@ -135,7 +143,7 @@ def _list_moves(
     else:
         for i in range(count):
             orders[i] = (
-                hooks.urgency(game.tables, state, as_int(moves[i]))
+                referee.urgency(game, state, as_int(moves[i]))
                 if count > 1 or not frame.checked and frame.depth <= 0
                 else 0
             )
@@ -160,11 +168,15 @@ def _enter(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int) -> i
         if result != ONGOING:
             return _final_score(frame, result, ply)
         if _repeats(game, state, history, key):
+            work.counts[GUESSES] += 1
             return 0
         if known and scouting and slot.depth >= max(frame.depth, 0):
             score = shifted(slot.score, -ply)
             if slot.bound & (AT_LEAST if score >= frame.beta else AT_MOST):
+                work.counts[GUESSES] += slot.depth != SOLVED
                 return score
+    frame.guesses = work.counts[GUESSES]
+    work.counts[GUESSES] += 1  # Taken back once this node is known to list all its moves.
     heuristic = referee.uses_heuristics(game, state)
     frame.checked = heuristic and hooks.in_check(game.tables, state)
     frame.first_alpha, frame.best, frame.best_move = frame.alpha, -NO_SCORE, NO_MOVE
@@ -185,7 +197,7 @@ def _enter(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int) -> i
         if frame.estimate >= frame.beta or not heuristic:
             return frame.estimate
         frame.best, frame.alpha = frame.estimate, max(frame.alpha, frame.estimate)
-    elif scouting and ply > 0 and abs(frame.beta) < DECIDED:
+    elif work.selective and scouting and ply > 0 and abs(frame.beta) < DECIDED:
         if frame.estimate - work.tune[0] * frame.depth >= frame.beta:
             return frame.estimate
         may_skip = (
@@ -217,18 +229,18 @@ def _take_next(work: AlphaBeta, ply: int) -> bool:
     if frame.best < -DECIDED or ply == 0:
         return True
     if frame.depth <= 0:
-        return highest > 0 and frame.index < work.tune[9]
-    return (
-        frame.checked
-        or frame.index < 2
-        or frame.top_order - highest < work.tune[3] + work.tune[4] * frame.depth
-    )
+        wanted = highest > 0 and frame.index < work.tune[9]
+    else:
+        likely = frame.top_order - highest < work.tune[3] + work.tune[4] * frame.depth
+        wanted = likely or frame.checked or frame.index < 2 or not work.selective
+    work.counts[GUESSES] += not wanted
+    return wanted
 
 
 @inline
 def _reduction(work: AlphaBeta, ply: int) -> int:
     frame = work.frames[ply]
-    if frame.depth < 2 or frame.index == 0:
+    if frame.depth < 2 or frame.index == 0 or not work.selective:
         return 0
     surprise = max(0.0, frame.top_order - work.orders[ply, frame.index])
     plies = (
@@ -239,6 +251,13 @@ def _reduction(work: AlphaBeta, ply: int) -> int:
     if frame.beta - frame.alpha > 1:
         plies -= work.tune[6]
     return max(0, min(as_int(plies), frame.depth - 1))
+
+
+@inline
+def _bonus(work: AlphaBeta, move: int) -> int:
+    """What is added to the score of a root move, to vary openings."""
+    draw = scramble(np.uint64(work.counts[SALT] + move)) >> np.uint64(48)
+    return as_int(draw) * work.counts[VARIETY] >> 16
 
 
 @inline
@@ -260,8 +279,7 @@ def _next_child(work: AlphaBeta, game: Referee, ply: int) -> bool:
             REDUCED if reduction else SCOUTING if frame.index and frame.depth > 0 else FULL
         )
         if ply == 0:
-            draw = scramble(np.uint64(work.counts[SALT] + move)) >> np.uint64(48)
-            frame.bonus = as_int(draw) * work.counts[VARIETY] >> 16
+            frame.bonus = _bonus(work, move)
     child.mover = referee.mover(game, state)
     low = frame.alpha - frame.bonus
     high = frame.beta - frame.bonus if frame.stage == FULL else low + 1
@@ -298,18 +316,20 @@ def _leave(work: AlphaBeta, ply: int) -> int:
     """Record a finished node in the table, and return its score."""
     frame = work.frames[ply]
     slot, depth = entry_for(work.table, frame.key), max(frame.depth, 0)
+    if frame.guesses == work.counts[GUESSES]:
+        depth = SOLVED
     known = holds(slot, frame.key)
     bound = EXACT if frame.best > frame.first_alpha else AT_MOST
     if frame.best >= frame.beta:
         bound = AT_LEAST
-        if depth > 0:
+        if frame.depth > 0:
             frame.killer = frame.best_move
     if not known or depth + 2 >= slot.depth:
         if frame.best_move != NO_MOVE or not known:
             slot.move = frame.best_move
         slot.check, slot.estimate = frame.key >> np.uint64(32), frame.estimate
         slot.score, slot.bound = shifted(frame.best, ply), bound
-        slot.depth = depth if frame.bonus == 0 else -1
+        slot.depth = depth if ply > 0 or work.counts[VARIETY] == 0 else -1
     return frame.best
 
 
@@ -363,9 +383,10 @@ def deepen(
         # An unfinished round began with the last best move, so what it prefers is better still.
         if root.best_move != NO_MOVE:
             move, score = root.best_move, root.best
+            score -= _bonus(work, move) if abs(score) < DECIDED else 0
         elif move == NO_MOVE:
             move, score = as_int(work.moves[0, 0]), root.estimate if not root.checked else 0
-        if not finished or WIN - abs(score) <= depth:
+        if not finished or WIN - abs(score) <= depth or root.guesses == counts[GUESSES]:
             break
     return move, score
 

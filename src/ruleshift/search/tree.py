@@ -23,6 +23,7 @@ MAX_DEPTH = 512
 MAX_EDGES = 40_000_000
 EXPLORATION = 1.5
 """PUCT's constant, for values in [-1, 1]."""
+UCB_EXPLORATION = math.sqrt(2)
 UNTRIED_PENALTY = 0.2
 """An untried move is taken to be this much worse than its node's mean."""
 
@@ -66,9 +67,11 @@ class Tree(NamedTuple):
     """float32[max_moves]: added to the values of the root's moves, to vary openings."""
     counts: Array
     """int64[3]: NODES_USED, EDGES_USED, and ROOT_PLY, the length of the root's history."""
+    uct: bool
+    """Select by UCB1, which has no use for priors, in place of PUCT."""
 
 
-def new_tree(game: Game, simulations: int) -> Tree:
+def new_tree(game: Game, simulations: int, uct: bool = False) -> Tree:
     """Room for a search. Pages that it never reaches cost no memory."""
     nodes = simulations + 2
     edges = min(nodes * game.max_moves, MAX_EDGES)
@@ -80,6 +83,7 @@ def new_tree(game: Game, simulations: int) -> Tree:
         np.empty(edges, np.uint32),
         np.zeros(game.max_moves, np.float32),
         np.zeros(3, np.int64),
+        uct,
     )
 
 
@@ -190,17 +194,25 @@ def plant(tree: Tree, game: Referee, net: Any, state: Array, history: Array, ply
 
 @inline
 def select(tree: Tree, index: int) -> int:
-    """The edge that PUCT follows from an expanded node. Proven losses are passed over."""
+    """The edge to follow from an expanded node. Proven losses are passed over."""
     node = tree.nodes[index]
     first, tried = as_int(node.first_edge), as_int(node.tried)
-    weight = EXPLORATION * math.sqrt(node.visits)
+    if not tree.uct:
+        weight = EXPLORATION * math.sqrt(node.visits)
+    elif tried < node.edge_count:
+        return first + tried
+    else:
+        weight = UCB_EXPLORATION * math.sqrt(math.log(node.visits))
     best, highest = first, -1e9
     for edge in range(first, first + tried):
         child = tree.nodes[tree.children[edge]]
         score = edge_value(tree, node, edge)
         if child.proven != UNPROVEN and score < 0:
             continue
-        score += weight * tree.priors[edge] / (1 + child.visits)
+        if tree.uct:
+            score += weight / math.sqrt(child.visits)
+        else:
+            score += weight * tree.priors[edge] / (1 + child.visits)
         if index == ROOT:
             score += tree.bonus[edge]
         if score > highest:
