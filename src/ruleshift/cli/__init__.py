@@ -26,7 +26,7 @@ def main() -> NoReturn:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status. Only our own bugs leave a traceback."""
-    from cyclopts import CycloptsError
+    from cyclopts import CycloptsError, UnusedCliTokensError
 
     from ruleshift.cli.commands import app
 
@@ -37,7 +37,11 @@ def run(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
     except CycloptsError as error:
         command = " ".join(["ruleshift", *(error.command_chain or ())])
-        note(f"error: {str(error).rstrip()} See '{command} --help'.")
+        reason = str(error).rstrip()
+        if isinstance(error, UnusedCliTokensError):
+            extra = " ".join(error.unused_tokens or ())
+            reason = f"too many arguments: {extra:.60}. Put quotes round text with spaces."
+        note(f"error: {reason} See '{command} --help'.")
         return BAD_INPUT
     except InputError as error:
         note(f"error: {error}")

@@ -64,7 +64,8 @@ class OnRecord(Position):
     """
 
     def __init__(self, position: Position, record: Record, ply: int) -> None:
-        vars(self).update(vars(position))
+        for name in Position.__slots__:
+            setattr(self, name, getattr(position, name))
         self._record, self._ply = record, ply
         self._next = record.codes[ply] if ply < len(record.codes) else None
 

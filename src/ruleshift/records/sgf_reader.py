@@ -1,18 +1,19 @@
 """The main line of an SGF game to a record."""
 
-import functools
 import re
-from itertools import takewhile
+from collections.abc import Iterable
+from itertools import groupby, takewhile
 
 from ruleshift.errors import RecordError
-from ruleshift.games.game import Game, Position
+from ruleshift.games.boards.board import Point
+from ruleshift.games.game import Game
 from ruleshift.games.referee import SWAP
 from ruleshift.records import sgf_terms as terms
 from ruleshift.records.carried import carried_game, game_from_text
 from ruleshift.records.line import Line, check_length
 from ruleshift.records.record import Record, exchange_sides
 from ruleshift.records.sgf_syntax import GameText, read_number, read_text, values
-from ruleshift.records.sgf_terms import COLOURS, Point, board_of, codes_of, points_of
+from ruleshift.records.sgf_terms import COLOURS, board_of, codes_of, points_of
 
 _SETUP = ("AB", "AW", "AE", "PL")
 _STEPS = {*COLOURS, *_SETUP, terms.SWAP_NODE}
@@ -87,7 +88,8 @@ def _check_board(game: Game, info: dict[str, str]) -> None:
 def _walk_by_guessed_rules(info: dict[str, str], steps: list[tuple[str, str]]) -> "_Walk":
     """SGF states the board and the komi. Whether suicide or a swap is allowed shows in the play."""
     family, width, height = _family_and_size(info)
-    changes: dict[str, object] = {"width": width, "height": height}
+    # Spelt as the bundled files spell it, so that the same rules get the same digest.
+    changes: dict[str, object] = {"width": width} | ({"height": height} if height != width else {})
     name = f"{family}-{width}x{height}"
 
     def walk(name: str, **more: object) -> _Walk:
@@ -96,7 +98,7 @@ def _walk_by_guessed_rules(info: dict[str, str], steps: list[tuple[str, str]]) -
 
     if family == "hex":
         swap = any(value.strip().lower().startswith("swap") for _, value in steps)
-        return walk(f"{name} (swap)" if swap else name, swap=swap)
+        return walk(f"{name} (swap)", swap=True) if swap else walk(name)
     komi = read_number("KM", info.get("KM", "").strip() or "0")
     try:
         return walk(f"{name} (komi {komi:g})", komi=komi)
@@ -104,18 +106,12 @@ def _walk_by_guessed_rules(info: dict[str, str], steps: list[tuple[str, str]]) -
         return walk(f"{name} (komi {komi:g}, suicide)", komi=komi, suicide=True)
 
 
-@functools.lru_cache(maxsize=64)
-def _empty_board(game: Game) -> Position:
-    board = board_of(game)
-    return game.position(board.spell_state(board.setup_state([], [], 0)))
-
-
 class _Walk:
     """Plays a main line: by the rules where they allow it, and by a jump where they do not."""
 
     def __init__(self, game: Game, info: dict[str, str], steps: list[tuple[str, str]]) -> None:
         self._game, self._board, self._codes = game, board_of(game), codes_of(game)
-        start = _empty_board(game)
+        start = terms.empty_board(game)
         if terms.START in info:
             start = game.position(info[terms.START])
             # The stones before the first move are only there for other programs.
@@ -127,29 +123,27 @@ class _Walk:
         """The result for Black, if a move says that its player gave up."""
         self._colour = self._board.colour(start.state)
         self._waiting: list[int] = []
-        for name, text in steps:
-            if name in _SETUP:
-                self._set_up(name, text)
-            else:
+        for is_setup, run in groupby(steps, lambda step: step[0] in _SETUP):
+            if is_setup:
+                self._set_up(run)
+                continue
+            for name, text in run:
                 self._move(name, text)
-        self._play_waiting()
+            self._play_waiting()
 
     def _move(self, name: str, text: str) -> None:
-        code = self._codes.get(text)
-        if code is None or name == terms.SWAP_NODE:
+        if text not in self._codes or name == terms.SWAP_NODE:
             text = "swap-sides" if name == terms.SWAP_NODE else text.strip().lower()
-            code = self._codes.get(text)
-        if code is None:
-            return self._move_in_words(name, text)
-        colour = (name == "W") ^ self.mirrored
-        if self.mirrored:
-            code = self._board.code(*self._point(text))
+            if text not in self._codes:
+                self._move_in_words(name, text)
+                return
+        colour = int((name == "W") ^ self.mirrored)
         if colour != self._colour:
             self._play_waiting()
-            self._jump(*self._board.stones(self.line.state), int(colour))
+            self._keep_stones(colour)
+        code = self._board.code(*self._point(text)) if self.mirrored else self._codes[text]
         self._waiting.append(code)
         self._colour = 1 - colour
-        return None
 
     def _move_in_words(self, name: str, text: str) -> None:
         self._play_waiting()
@@ -170,34 +164,31 @@ class _Walk:
         played = line.play(waiting)
         while played < len(waiting):
             # Forgetting the past allows play after two passes, and under any ko rule.
-            line.jump(self._board.setup_state(*self._board.stones(line.state), self._mover()))
+            colour = self._board.colour(line.state)
+            self._keep_stones(colour)
             more = line.play(waiting[played:])
             if not more:
                 text = terms.spell_point(self._game, self._board.point(waiting[played]))
                 raise _Unplayable(
-                    f"move {len(line.codes) + 1}, {COLOURS[self._mover()]}[{text}], is not legal."
+                    f"move {len(line.codes) + 1}, {COLOURS[colour]}[{text}], is not legal."
                 )
             played += more
 
-    def _mover(self) -> int:
-        return self._board.colour(self.line.state)
+    def _keep_stones(self, colour: int) -> None:
+        self.line.jump(self._board.setup_state(*self._board.stones(self.line.state), colour))
 
-    def _set_up(self, name: str, text: str) -> None:
-        self._play_waiting()
+    def _set_up(self, steps: Iterable[tuple[str, str]]) -> None:
+        """Take the steps together, since a group may lack liberties half way through."""
         stones = [set(points) for points in self._board.stones(self.line.state)]
-        colour = self._colour
-        if name == "PL":
-            colour = (text.strip().upper() in ("W", "2")) ^ self.mirrored
-        else:
+        for name, text in steps:
+            if name == "PL":
+                self._colour = int((text.strip().upper() in ("W", "2")) ^ self.mirrored)
+                continue
             points = {point for value in values(text) for point in self._rectangle(value)}
             stones = [own - points for own in stones]
             if name != "AE":
                 stones[(name == "AW") ^ self.mirrored] |= points
-        self._jump(sorted(stones[0]), sorted(stones[1]), int(colour))
-
-    def _jump(self, black: list[Point], white: list[Point], colour: int) -> None:
-        self.line.jump(self._board.setup_state(black, white, colour))
-        self._colour = colour
+        self.line.jump(self._board.setup_state(stones[0], stones[1], self._colour))
 
     def _rectangle(self, value: str) -> list[Point]:
         """A point, or the rectangle between two: aa:bc is six points."""

@@ -2,16 +2,12 @@
 
 import functools
 import re
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from ruleshift.errors import RecordError
-from ruleshift.games.game import Game
-
-if TYPE_CHECKING:
-    from ruleshift.games.go.family import Go
-    from ruleshift.games.hex.family import Hex
-
-Point = tuple[int, int]
+from ruleshift.games.boards.board import Point
+from ruleshift.games.boards.stones import StoneFamily
+from ruleshift.games.game import Game, Position
 
 GAME_NUMBERS = {"go": "1", "hex": "11"}
 COLOURS = "BW"
@@ -27,10 +23,16 @@ TAG_NAMES = {
 """A record's tags have PGN's names where PGN has them."""
 
 
-def board_of(game: Game) -> "Go | Hex":
+def board_of(game: Game) -> StoneFamily:
     if game.rules.family not in GAME_NUMBERS:
         raise RecordError(f"SGF holds games of Go and Hex, and {game.name} is neither.")
-    return cast("Go | Hex", game.family)
+    return cast(StoneFamily, game.family)
+
+
+@functools.lru_cache(maxsize=64)
+def empty_board(game: Game) -> Position:
+    board = board_of(game)
+    return game.position(board.spell_state(board.setup_state([], [], 0)))
 
 
 def spell_point(game: Game, point: Point | None) -> str:
@@ -60,8 +62,7 @@ def codes_of(game: Game) -> dict[str, int]:
     board = board_of(game)
     codes = {text: board.code(*point) for text, point in points_of(game).items()}
     if game.rules.family == "go":
-        empty = game.position(board.spell_state(board.setup_state([], [], 0)))
-        codes |= dict.fromkeys(["", "tt", "pass"], empty.code("pass"))
+        codes |= dict.fromkeys(["", "tt", "pass"], empty_board(game).code("pass"))
     return codes
 
 

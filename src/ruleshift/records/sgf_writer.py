@@ -51,8 +51,8 @@ def _game_properties(game: Game) -> str:
 
 
 def _start_properties(start: Position) -> str:
-    game, board = start.game, board_of(start.game)
-    stones = _set_up(game, board.setup_state([], [], 0), start.state)
+    game = start.game
+    stones = _set_up(game, terms.empty_board(game).state, start.state)
     if stones or (start.state != game.starts[0]).any():
         return stones + spell_property(terms.START, start.fen())
     return ""
