@@ -13,6 +13,7 @@ from ruleshift.balance.findings import CurvePoint, Learning, Match, Report, Sear
 from ruleshift.balance.ledger import Entry
 from ruleshift.balance.measures import Sample
 from ruleshift.balance.subjects import subjects_of
+from ruleshift.balance.variety import LEVELS
 from ruleshift.report import render
 from ruleshift.report.charts import Axis, marked
 
@@ -50,7 +51,7 @@ def invented(*ladders, name="narrow", plies=20):
         for subject, ladder in zip(subjects, ladders)
     }
     match = Match(game="connect-four", games=40, alphabeta_score=0.3)
-    return analyse(evidence, Search(name="tree", matches=[match]), 0, 60)
+    return analyse(evidence, Search(name="tree", matches=[match], variety=LEVELS[1]), 0, 60)
 
 
 class Page(HTMLParser):

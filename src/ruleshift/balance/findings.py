@@ -125,11 +125,19 @@ class Match(BaseModel):
     alphabeta_score: float
 
 
+class Variety(BaseModel):
+    """How far below the best a move's value may be and still be chosen, where a win is 1."""
+
+    opening: float
+    later: float
+
+
 class Search(BaseModel):
-    """The search that played every game, and the matches that chose it."""
+    """How every game of the study was played, and the matches that chose the search."""
 
     name: SearchName
     matches: list[Match]
+    variety: Variety
 
 
 class Report(BaseModel):

@@ -7,13 +7,13 @@ from contextlib import closing
 
 from ruleshift.arena.games import Played, play_games
 from ruleshift.balance import plan
+from ruleshift.balance.findings import Search
 from ruleshift.balance.ledger import Ledger
 from ruleshift.balance.preparing import model_of
 from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject
-from ruleshift.balance.wording import counted, listed
-from ruleshift.nets.model import SearchName
-from ruleshift.players.model import ModelPlayer
+from ruleshift.balance.variety import StudyPlayer
+from ruleshift.balance.wording import SEARCHES, counted, listed
 from ruleshift.progress import Progress
 
 SAVE_SECONDS = 0.5
@@ -28,7 +28,7 @@ LAST_PASS_SHARE = 0.08
 class Tables:
     """Where the games are played: one table for each subject at each think time."""
 
-    def __init__(self, study: Study, search: SearchName) -> None:
+    def __init__(self, study: Study, search: Search) -> None:
         self.study = study
         self.search = search
         with study.clock.starting_up():
@@ -58,7 +58,7 @@ class Tables:
         study, games = self.study, self.study.request.games
         # The deepest go first, so that it is short games that meet the deadline.
         self.ledgers = [study.ledger(each, n) for n in reversed(ladder) for each in study.subjects]
-        study.say(f"Think times: {listed(ladder)} nodes a move, by {_SEARCHES[self.search]}.")
+        study.say(f"Think times: {listed(ladder)} nodes a move, by {SEARCHES[self.search.name]}.")
         if study.request.seconds is None:
             for ledger in self.ledgers:
                 self._fill(ledger, games or 0, None)
@@ -161,17 +161,16 @@ class Tables:
             deadline=deadline,
         )
 
-    def _player(self, subject: Subject, nodes: int) -> ModelPlayer:
-        return ModelPlayer(subject.game, self.models[subject], nodes=nodes, search=self.search)
+    def _player(self, subject: Subject, nodes: int) -> StudyPlayer:
+        search, plies = self.search, self.study.opening_plies(subject)
+        model = self.models[subject]
+        return StudyPlayer(subject.game, model, nodes, search.name, search.variety, plies)
 
     def _left(self) -> float:
         return max(0.0, self.study.clock.left - REPORT_SHARE * (self.study.clock.budget or 0))
 
     def _deadline(self) -> float:
         return time.monotonic() + self._left()
-
-
-_SEARCHES = {"tree": "tree search", "alphabeta": "alpha-beta"}
 
 
 def _batches(games: Iterable[Played]) -> Iterator[list[Played]]:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ruleshift.arena.choice import choose_search
-from ruleshift.balance import plan
-from ruleshift.balance.findings import CurvePoint, Learning, Match, Search
+from ruleshift.balance import plan, variety
+from ruleshift.balance.findings import CurvePoint, Learning, Match, Search, Variety
 from ruleshift.balance.study import Study, check_budget
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import counted, duration, listed
 from ruleshift.errors import ModelError
-from ruleshift.nets.model import Model, load_model
+from ruleshift.nets.model import Model, SearchName, load_model
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress
 from ruleshift.runs.models import keep_model
@@ -37,7 +37,8 @@ def prepare(study: Study) -> Search:
     study.clock.charge(sum(study.standing.trained.values()))
     for subject in study.subjects:
         study.players.learning[subject.folder] = _learn(study, subject, effort)
-    search = _choose_search(study)
+    name, matches = _choose_search(study)
+    search = Search(name=name, matches=matches, variety=_choose_variety(study, name))
     for subject in study.subjects:
         model = model_of(study, subject).with_search(search.name)
         model.save(study.folder.path / study.players.learning[subject.folder].model)
@@ -126,7 +127,7 @@ def _learn(study: Study, subject: Subject, effort: plan.Effort) -> Learning:
     )
 
 
-def _choose_search(study: Study) -> Search:
+def _choose_search(study: Study) -> tuple[SearchName, list[Match]]:
     """One match for each family of games. Tree search suits any game, so it wins a split."""
     firsts = {subject.game.rules.family: subject for subject in reversed(study.subjects)}
     effort = plan.choice_effort(study.request, len(firsts))
@@ -149,4 +150,21 @@ def _choose_search(study: Study) -> Search:
         matches.append(
             Match(game=subject.name, games=choice.games, alphabeta_score=choice.alphabeta_score)
         )
-    return Search(name="tree" if "tree" in chosen else "alphabeta", matches=matches)
+    return "tree" if "tree" in chosen else "alphabeta", matches
+
+
+def _choose_variety(study: Study, search: SearchName) -> Variety:
+    """The narrowest level at which the games of every subject differ, or else the widest."""
+    study.show(Progress("Varying the openings", 0.0))
+    levels = list(variety.LEVELS)
+    for subject in study.subjects:
+        model, plies = model_of(study, subject), study.opening_plies(subject)
+        seed = subject.seed(study.request.seed, "variety")
+        while len(levels) > 1:
+            player = variety.StudyPlayer(
+                subject.game, model, variety.TRIAL_NODES, search, levels[0], plies
+            )
+            if variety.is_varied(player, seed, study.request.threads):
+                break
+            del levels[0]
+    return levels[0]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ruleshift.arena.games import opening_plies
 from ruleshift.balance import plan
 from ruleshift.balance.analysis import Evidence, analyse
 from ruleshift.balance.findings import Report
@@ -34,7 +33,7 @@ def run(study: Study) -> Report:
     else:
         if resumed:
             study.say(_resumption(study))
-        tables = Tables(study, search.name)
+        tables = Tables(study, search)
         study.standing.ladder = study.standing.ladder or tables.scale_ladder()
         study.save_standing()
         tables.play(study.standing.ladder)
@@ -80,7 +79,7 @@ def _evidence(study: Study, subject: Subject) -> Evidence:
     ledgers = {nodes: study.ledger(subject, nodes) for nodes in study.standing.ladder}
     return Evidence(
         learning=study.players.learning[subject.folder],
-        opening_plies=opening_plies(subject.game),
+        opening_plies=study.opening_plies(subject),
         samples={
             nodes: Sample.of(ledger.read(study.request.games), study.move_cap(subject))
             for nodes, ledger in ledgers.items()

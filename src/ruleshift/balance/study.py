@@ -6,13 +6,14 @@ from typing import TypeVar
 
 import pydantic
 
-from ruleshift.arena.games import default_max_moves
+from ruleshift.arena.games import default_max_moves, opening_plies
 from ruleshift.balance.clock import Clock
 from ruleshift.balance.findings import Learning, Search
 from ruleshift.balance.ledger import Ledger, Mark
 from ruleshift.balance.plan import Request
 from ruleshift.balance.subjects import Subject
 from ruleshift.errors import InputError
+from ruleshift.games.game import Game
 from ruleshift.progress import Progress, Reporter
 from ruleshift.runs.folder import RunFolder
 
@@ -64,9 +65,14 @@ class Study:
         self.folder.write_json("standing.json", self.standing.model_dump(mode="json"))
 
     def move_cap(self, subject: Subject) -> int:
-        """A variant and its baseline share a cap, or it would cut their games short unequally."""
-        alike = [other.game for other in self.subjects if other.root is subject.root]
-        return self.request.max_moves or max(map(default_max_moves, alike))
+        return self.request.max_moves or max(map(default_max_moves, self._compared(subject)))
+
+    def opening_plies(self, subject: Subject) -> int:
+        return min(map(opening_plies, self._compared(subject)))
+
+    def _compared(self, subject: Subject) -> list[Game]:
+        """Games that are compared share their settings, so that only their rules differ."""
+        return [other.game for other in self.subjects if other.root is subject.root]
 
     def ledger(self, subject: Subject, nodes: int) -> Ledger:
         mark = self.standing.marks.get(subject.folder, {}).get(nodes, Mark())

@@ -9,6 +9,7 @@ from ruleshift.balance.wording import amount, counted, duration, listed, reach
 HEADLINE_GAMES = 400
 """A rung with this many games of each rule set may carry the headline."""
 FEW_DISTINCT = 0.5
+VERY_FEW_DISTINCT = 0.1
 TOPICS: dict[MeasureName, str] = {
     "first_player_score": "the first player's score",
     "draw_rate": "the draw rate",
@@ -66,7 +67,7 @@ def summary(report: Report) -> list[str]:
             sentences.append(_in_brief(report, found))
         elif game.name not in baselines:
             sentences += _alone(game, game.rung(report.headline_nodes))
-    return [*sentences, *_reversals(report), _basis(report)]
+    return [*sentences, *_reversals(report), *_repeats(report), _basis(report)]
 
 
 def caveats(report: Report) -> list[str]:
@@ -156,6 +157,17 @@ def _reversals(report: Report) -> Iterator[str]:
                 f"{comparison.variant} than in {comparison.baseline} when the players look at "
                 f"{nodes['higher']:,} positions a move, but smaller at {nodes['lower']:,}."
             )
+
+
+def _repeats(report: Report) -> Iterator[str]:
+    rungs = {game.name: game.rung(report.headline_nodes) for game in report.games}
+    few = [
+        f"{counted(rung.distinct, 'different game')} of {name}"
+        for name, rung in rungs.items()
+        if rung.finished and rung.distinct < VERY_FEW_DISTINCT * rung.games
+    ]
+    if few:
+        yield f"Take care: the players kept repeating themselves, and played only {listed(few)}."
 
 
 def _basis(report: Report) -> str:

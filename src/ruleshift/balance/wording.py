@@ -6,6 +6,7 @@ from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.measures import MeasureName
 
 MINUS = "\N{MINUS SIGN}"
+SEARCHES = {"tree": "tree search", "alphabeta": "alpha-beta search"}
 
 
 def in_units(value: float, measure: MeasureName) -> float:

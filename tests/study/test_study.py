@@ -1,0 +1,193 @@
+"""Whole studies of tiny games."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ruleshift
+from ruleshift.balance import playing
+from ruleshift.balance.findings import Report
+
+FIXED = {"nodes": [30, 8], "games": 40, "seed": 3}
+
+
+def variant():
+    return ruleshift.load("tic-tac-toe", name="wide", width=4)
+
+
+def games_in(folder):
+    return {path.relative_to(folder): path.read_text() for path in folder.glob("*/games-*")}
+
+
+def interrupt_at(stage, call):
+    """A reporter that presses Ctrl-C when a stage reports for the `call`th time."""
+    calls = []
+
+    def report(progress):
+        calls.append(progress.stage)
+        if calls.count(stage) == call:
+            raise KeyboardInterrupt
+
+    return report
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    return ruleshift.study(variant(), out=tmp_path_factory.mktemp("study"), threads=1, **FIXED)
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return Path(shutil.copytree(finished.page.parent, tmp_path / "copy"))
+
+
+def test_the_report_counts_the_games_on_record(finished):
+    folder = finished.page.parent
+    stored = json.loads((folder / "report.json").read_text())
+    assert stored == finished.model_dump(mode="json")
+    assert str(folder) not in json.dumps(stored) + finished.page.read_text("utf-8")
+    assert [(game["name"], game["parent"]) for game in stored["games"]] == [
+        ("tic-tac-toe", "mnk"),
+        ("wide", "tic-tac-toe"),
+    ]
+    for game, found in zip((ruleshift.load("tic-tac-toe"), variant()), finished.games):
+        assert [rung.nodes for rung in found.rungs] == [8, 30]
+        for rung in found.rungs:
+            records = list(ruleshift.read_games(folder / rung.records, game))
+            results = [replayed(record).result for record in records]
+            assert [rung.first_wins, rung.draws, rung.second_wins, rung.games] == [
+                *map(results.count, (1, 0, -1)),
+                40,
+            ]
+            assert rung.distinct == len({tuple(record.moves) for record in records}) > 1
+            assert rung.length.value == pytest.approx(sum(len(r.moves) for r in records) / 40)
+
+
+def replayed(record):
+    position = record.game.start()
+    for move in record.moves:
+        position = position.play(move)
+    return position
+
+
+def test_a_wider_board_turns_the_draw_into_a_win(copy):
+    """Three in a row is a draw on 3x3, and a win for the first player on 4x3."""
+    report = ruleshift.study(variant(), out=copy, seed=3, nodes=2000, games=60)
+    assert {each.measure: each.verdict for each in report.comparisons} == {
+        "first_player_score": "higher",
+        "draw_rate": "lower",
+        "length": "lower",
+    }
+    assert report.game("tic-tac-toe").draw_rate.value > 0.9
+    assert report.game("wide").first_player_score.value > 0.9
+
+
+def test_threads_and_interruptions_change_no_game(finished, tmp_path, monkeypatch):
+    monkeypatch.setattr(playing, "SAVE_SECONDS", 0)
+    options = {"out": tmp_path / "again", "threads": 3, **FIXED}
+    for stage, call in (("Learning wide", 2), ("Varying the openings", 1), ("Playing", 55)):
+        with pytest.raises(KeyboardInterrupt):
+            ruleshift.study(variant(), progress=interrupt_at(stage, call), **options)
+    steps = []
+    report = ruleshift.study(variant(), progress=steps.append, **options)
+    assert sum(step.stage == "Playing" for step in steps) == 160 - 55
+    assert games_in(report.page.parent) == games_in(finished.page.parent)
+    assert report.comparisons == finished.comparisons
+
+
+def test_a_finished_study_only_rebuilds_its_report(finished, copy):
+    (copy / "report.html").unlink()
+    steps = []
+    report = ruleshift.study(variant(), out=copy, progress=steps.append, **FIXED)
+    assert [step.fraction for step in steps] == [None]
+    assert report.model_dump() == finished.model_dump()
+    assert report.page.read_bytes() == finished.page.read_bytes()
+
+
+def test_more_games_come_after_the_earlier_ones_without_pytorch(finished, copy):
+    script = (
+        "import sys, ruleshift; game = ruleshift.load('tic-tac-toe', name='wide', width=4);"
+        "ruleshift.study(game, out='copy', seed=3, games=50); assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+    for name, earlier in games_in(finished.page.parent).items():
+        assert games_in(copy)[name].startswith(earlier)
+    report = Report.model_validate_json((copy / "report.json").read_text("utf-8"))
+    assert {rung.games for game in report.games for rung in game.rungs} == {50}
+
+
+def test_games_are_never_pooled_with_those_of_another_model(finished, copy):
+    model = copy / finished.games[0].learning.model
+    other = ruleshift.train("tic-tac-toe", games=20, out="other")
+    shutil.copy(other.model, model)
+    with pytest.raises(ruleshift.ModelError, match="not the model that played"):
+        ruleshift.study(variant(), out=copy, **{**FIXED, "games": 41})
+    assert games_in(copy) == games_in(finished.page.parent)
+
+
+@pytest.mark.parametrize("change", [{"seed": 4}, {"max_moves": 5}, {"baseline": "none"}])
+def test_another_study_cannot_take_over_the_folder(copy, change):
+    with pytest.raises(ruleshift.InputError, match="differs in its"):
+        ruleshift.study(variant(), out=copy, **{**FIXED, **change})
+
+
+def test_the_move_cap_leaves_games_unfinished_and_never_drawn():
+    report = ruleshift.study(variant(), nodes=[5], games=100, max_moves=3)
+    assert report.page.parent.parent == Path("runs")
+    for game in report.games:
+        assert [(rung.unfinished, rung.draws) for rung in game.rungs] == [(100, 0)]
+    assert {each.verdict for each in report.comparisons} == {"unsure"}
+
+
+def test_a_budget_gives_three_think_times_and_a_larger_one_adds_games():
+    steps = []
+    first = ruleshift.study("tic-tac-toe", minutes=0.05, out="timed", progress=steps.append)
+    assert steps[0].stage.startswith("Plan: learn tic-tac-toe for 2 seconds")
+    assert not first.comparisons and len(first.games[0].rungs) == 3
+    assert all(rung.games for rung in first.games[0].rungs)
+    assert ruleshift.study("tic-tac-toe", minutes=0.05, out="timed") == first
+    earlier = games_in(Path("timed"))
+    second = ruleshift.study("tic-tac-toe", minutes=first.seconds / 60 + 0.05, out="timed")
+    assert second.games[0].learning == first.games[0].learning
+    assert games_in(Path("timed")).keys() == earlier.keys()
+    assert games_in(Path("timed")) != earlier
+    assert all(games_in(Path("timed"))[name].startswith(text) for name, text in earlier.items())
+
+
+@pytest.mark.parametrize("options", [{}, {"nodes": [10_000_000]}])
+def test_too_few_minutes_are_refused_with_a_number_that_will_do(options):
+    with pytest.raises(ruleshift.InputError, match="too few") as refusal:
+        ruleshift.study("gomoku", minutes=0.01, **options)
+    assert not Path("runs").exists()
+    needed = float(re.search(r"needs --minutes ([\d.]+)", str(refusal.value))[1])
+    with pytest.raises(KeyboardInterrupt):
+        ruleshift.study(
+            "gomoku", minutes=needed, progress=interrupt_at("Getting ready", 1), **options
+        )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"nodes": []}, "1 to 12 think times"),
+        ({"nodes": [0]}, "whole numbers"),
+        ({"nodes": "10,20"}, "whole numbers"),
+        ({"games": 10**6}, "at most 100,000"),
+        ({"minutes": -1}, "above 0"),
+        ({"baseline": "conect-four"}, "Did you mean 'connect-four'"),
+    ],
+)
+def test_bad_options_are_named_before_any_work(options, message):
+    with pytest.raises(ruleshift.InputError, match=message):
+        ruleshift.study("tic-tac-toe", **options)
+    assert not Path("runs").exists()
+
+
+def test_an_earlier_study_is_not_taken_for_rules(copy):
+    with pytest.raises(ruleshift.InputError, match="earlier study cannot be a baseline"):
+        ruleshift.study(variant(), baseline=copy)
