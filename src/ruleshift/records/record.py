@@ -40,7 +40,7 @@ class Record:
 
     def positions(self) -> Iterator[Position]:
         """The start, then the position after each move."""
-        position: Position = OnRecord(self.start, self, 0)
+        position = start_on_record(self)
         yield position
         for code in self.codes:
             position = position.play_code(code)
@@ -64,8 +64,8 @@ class OnRecord(Position):
     """
 
     def __init__(self, position: Position, record: Record, ply: int) -> None:
-        for name in Position.__slots__:
-            setattr(self, name, getattr(position, name))
+        """Take the place of `position`, which must be new and is not to be used again."""
+        vars(self).update(vars(position))
         self._record, self._ply = record, ply
         self._next = record.codes[ply] if ply < len(record.codes) else None
 
@@ -80,3 +80,8 @@ class OnRecord(Position):
         jump = self._record.jumps.get(self._ply + 1)
         after = super().play_code(code) if jump is None else Position(self.game, jump.copy())
         return OnRecord(after, self._record, self._ply + 1)
+
+
+def start_on_record(record: Record) -> Position:
+    start = record.start
+    return OnRecord(Position(start.game, start.state.copy(), start.history), record, 0)

@@ -14,7 +14,7 @@ from ruleshift.errors import InputError, RecordError
 from ruleshift.files import replacing
 from ruleshift.games.game import Game, load
 from ruleshift.records import jsonl, pgn, sgf
-from ruleshift.records.record import OnRecord, Record
+from ruleshift.records.record import Record, start_on_record
 from ruleshift.records.scanning import DAMAGE
 from ruleshift.rules import Rules
 
@@ -139,7 +139,7 @@ def _records(
         except InputError as error:
             on_broken(RecordError(" ".join(f"{where}: {error}".splitlines())))
         else:
-            yield dataclasses.replace(record, start=OnRecord(record.start, record, 0))
+            yield dataclasses.replace(record, start=start_on_record(record))
 
 
 def _texts(
