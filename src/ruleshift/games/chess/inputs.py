@@ -1,0 +1,223 @@
+"""The network's inputs, all from the mover's side: Black sees the ranks reversed.
+
+Position slots:  | one for each square | castling | wait | en passant | clock | colour | checks | hands
+Move slots:      | piece and target | piece and origin | tactics | victim, new piece or castling
+
+Blocks are named by letter and have no axis over piece types, so adding a piece to a game changes
+none of its other blocks.
+"""
+
+import numpy as np
+
+from ruleshift.games import hooks
+from ruleshift.games.chess.attacks import far_reach
+from ruleshift.games.chess.layout import (
+    CASTLE,
+    DROP,
+    EMPTY,
+    NO_SQUARE,
+    NORMAL,
+    PIECES,
+    ChessTables,
+    Record,
+    new_piece_of,
+    origin_of,
+    piece_code,
+    sort_of,
+    state_of,
+    tables_of,
+    target_of,
+)
+from ruleshift.games.chess.sets import NONE, Squares, get, has, members, put
+from ruleshift.games.chess.variant import Variant
+from ruleshift.games.features import NO_FEATURE, Block, Features
+from ruleshift.kernel import Array, as_int, inline, kernel
+from ruleshift.kernel.memory import Struct, stack_array
+
+COMMON_SLOTS, MOVE_SLOTS = 4, 4
+MAX_COUNT = 8
+"""Pieces in hand and checks to give are told apart up to this many."""
+CLOCK_STAGES = 5
+WAIT_STAGES = 4
+NO_VICTIM, CHEAPER, EQUAL, DEARER = range(4)
+check_words = stack_array(2 * PIECES, np.uint64)
+checks_of = Struct([("by_piece", np.uint64, (PIECES, 2))]).view
+
+
+def position_features(variant: Variant, t: Record, by_colour: bool) -> Features:
+    """Lay out the position's blocks, and write their offsets to the tables."""
+    place = {"rank": variant.height, "file": variant.width}
+    axes = {"owner": 2, **place, "attacked": 2, "defended": 2}
+    shared = [("owner",), ("owner", "rank"), ("owner", *place), ("owner", "attacked", "defended")]
+    counted = {"owner": 2, "count": MAX_COUNT}
+    blocks = [Block(f"piece {letter.upper()}", axes, shared) for letter in variant.letters]
+    blocks += [
+        Block("castling", {"ours": 4, "theirs": 4}, [("ours",), ("theirs",)]),
+        Block("moves until castling", {"stage": WAIT_STAGES}),
+        Block("en passant", {"file": variant.width}, [()]),
+        Block("move count", {"stage": CLOCK_STAGES}),
+    ]
+    counts_checks = variant.settings.checks_to_win > 0
+    blocks += [Block("colour", {"colour": 2})] * by_colour
+    blocks += [Block("checks left", counted)] * counts_checks
+    blocks += [Block(f"hand {x.upper()}", counted, [("owner",)]) for x in variant.hand_letters]
+    slots = variant.squares + COMMON_SLOTS + by_colour + 2 * counts_checks
+    features = Features(blocks, slots + 2 * len(variant.hand_letters))
+    offset = features.offsets.get
+    t.castling_feature, t.wait_feature = offset("castling"), offset("moves until castling")
+    t.passant_feature, t.clock_feature = offset("en passant"), offset("move count")
+    t.colour_feature = offset("colour", NO_FEATURE)
+    t.checks_feature = offset("checks left", NO_FEATURE)
+    for piece, letter in variant.pieces.items():
+        t.feature[piece] = offset(f"piece {letter.upper()}")
+    for letter in variant.hand_letters:
+        t.hand_feature[piece_code(letter)] = offset(f"hand {letter.upper()}")
+    return features
+
+
+def move_features(variant: Variant, t: Record) -> Features:
+    """Lay out the moves' blocks, and write their offsets to the tables."""
+    place = {"rank": variant.height, "file": variant.width}
+    tactics = {"victim": 4, "danger": 3, "support": 2, "escape": 3, "check": 2}
+    parts = [("victim", "danger"), ("danger", "support"), ("danger", "escape"), ("check",)]
+    kinds: list[tuple[str, str, dict[str, int], list[tuple[str, ...]]]] = [
+        ("to_feature", "to", place, [(), ("rank",)]),
+        ("from_feature", "from", place, [("rank",)]),
+        ("tactic_feature", "tactics", tactics, parts),
+        ("taken_feature", "taken", {"owner": 2, "defended": 2}, [("owner",)]),
+        ("new_feature", "new", {"dropped": 2}, []),
+    ]
+    blocks = [
+        Block(f"{letter.upper()} {name}", axes, shared)
+        for letter in variant.letters
+        for _, name, axes, shared in kinds
+    ]
+    features = Features([*blocks, Block("special move", {"sort": 5})], MOVE_SLOTS)
+    t.sort_feature = features.offsets["special move"]
+    for piece, letter in variant.pieces.items():
+        for field, name, _, _ in kinds:
+            t[field][piece] = features.offsets[f"{letter.upper()} {name}"]
+    return features
+
+
+@kernel
+def optional_features(t: Record, s: Record, out: Array) -> None:
+    us, slot = as_int(s.colour), t.squares + COMMON_SLOTS
+    if t.colour_feature != NO_FEATURE:
+        out[slot] = t.colour_feature + us
+        slot += 1
+    for owner in range(2):
+        if t.checks_feature != NO_FEATURE:
+            left = min(max(as_int(s.checks_left[us ^ owner]), 1), MAX_COUNT)
+            out[slot] = t.checks_feature + owner * MAX_COUNT + left - 1
+            slot += 1
+        for white in t.hand_pieces:
+            if white == EMPTY:
+                break
+            held = min(as_int(s.hand[as_int(white) | us ^ owner]), MAX_COUNT)
+            if held > 0:
+                out[slot] = t.hand_feature[white] + owner * MAX_COUNT + held - 1
+            slot += 1
+
+
+@hooks.features.register(ChessTables)
+@kernel
+def features(tables: ChessTables, state: Array, out: Array) -> None:
+    t, s = tables_of(tables.memory), state_of(state)
+    us, squares = as_int(s.colour), as_int(t.squares)
+    for slot in range(len(out)):
+        out[slot] = NO_FEATURE
+    for owner in range(2):
+        attacked, defended = get(s.attacks, us ^ owner ^ 1), get(s.attacks, us ^ owner)
+        for square in members(get(s.side, us ^ owner)):
+            threat = 2 * has(attacked, square) + has(defended, square)
+            place = owner * squares + t.seen[us, square]
+            out[square] = t.feature[s.board[square]] + 4 * place + threat
+    if s.rights != 0:
+        rights = as_int(s.rights)
+        out[squares] = t.castling_feature + 4 * (rights >> 2 * us & 3) + (rights >> 2 - 2 * us & 3)
+        if s.number < t.castling_from:
+            out[squares + 1] = t.wait_feature + min(
+                (t.castling_from - s.number) // 2, WAIT_STAGES - 1
+            )
+    if s.skipper != NO_SQUARE:
+        out[squares + 2] = t.passant_feature + s.skipper % t.width
+    # The first sixth of the count is left out, so that most moves do not touch this slot.
+    if 0 < t.clock_limit <= (CLOCK_STAGES + 1) * s.clock:
+        stage = (CLOCK_STAGES + 1) * as_int(s.clock) // t.clock_limit
+        out[squares + 3] = t.clock_feature + min(stage, CLOCK_STAGES) - 1
+    if t.colour_feature != NO_FEATURE or t.checks_feature != NO_FEATURE or t.hands:
+        optional_features(t, s, out)
+
+
+@inline
+def pawn_attacks(t: Record, s: Record, colour: int) -> Squares:
+    found = NONE
+    for square in members(get(s.side, colour) & ~get(s.riders)):
+        piece = s.board[square]
+        hits = get(t.leaps, piece, square)
+        found |= hits if t.pawn[piece] else NONE
+    return found
+
+
+@inline
+def find_checks(t: Record, s: Record, checks: Array) -> None:
+    """Write checks[piece]: from where each of the mover's pieces would attack the enemy king.
+
+    The colours move in opposite directions, so that is where the enemy's piece would go from it.
+    """
+    us, king = as_int(s.colour), NO_SQUARE
+    for square in members(get(s.guards) & get(s.side, us ^ 1)):
+        king = square
+    for white in t.white_pieces:
+        if white == EMPTY:
+            break
+        piece = as_int(white) | us
+        found = NONE if king == NO_SQUARE else far_reach(t, piece ^ 1, king, get(s.occupied))
+        put(found, checks, piece)
+
+
+@kernel
+def event_features(t: Record, s: Record, move: int, piece: int) -> tuple[int, int]:
+    """For a move that is more than a step: the class of its victim, and its last slot."""
+    sort, target = sort_of(move), target_of(move)
+    victim, trade, feature = as_int(s.board[target]), NO_VICTIM, t.sort_feature + sort
+    if sort == NORMAL and victim != EMPTY:
+        own = as_int(victim & 1 == s.colour)
+        gain, stake = as_int(t.worth[victim]), as_int(t.worth[piece])
+        trade = (
+            CHEAPER if own or 4 * stake > 5 * gain else DEARER if 4 * gain > 5 * stake else EQUAL
+        )
+        feature = t.taken_feature[victim] + 2 * own + has(get(s.attacks, s.colour ^ 1), target)
+    if new_piece_of(move) != EMPTY:
+        feature = t.new_feature[new_piece_of(move)] + as_int(sort == DROP)
+    elif sort == CASTLE and target < origin_of(move):
+        feature = t.sort_feature + NORMAL  # otherwise unused, so it stands for the queenside
+    return trade, feature
+
+
+@hooks.move_features.register(ChessTables)
+@kernel
+def describe_moves(tables: ChessTables, state: Array, moves: Array, count: int, out: Array) -> None:
+    t, s = tables_of(tables.memory), state_of(state)
+    us = as_int(s.colour)
+    checks = checks_of(check_words()).by_piece
+    find_checks(t, s, checks)
+    attacked, by_pawns = get(s.attacks, us ^ 1), pawn_attacks(t, s, us ^ 1)
+    for i in range(count):
+        move = as_int(moves[i])
+        origin, target = origin_of(move), target_of(move)
+        piece = new_piece_of(move) | us if sort_of(move) == DROP else as_int(s.board[origin])
+        trade, event = NO_VICTIM, NO_FEATURE
+        if new_piece_of(move) | sort_of(move) | s.board[target]:
+            trade, event = event_features(t, s, move, piece)
+        # A piece that moves as it captures is itself one of the attackers of its target.
+        once, twice = get(s.attacks, us), get(s.support)
+        support = has(once if t.divergent[piece] and trade == NO_VICTIM else twice, target)
+        danger = has(attacked, target) + has(by_pawns, target)
+        escape = has(attacked, origin) + has(by_pawns, origin)
+        tactic = (((trade * 3 + danger) * 2 + support) * 3 + escape) * 2
+        out[i, 0] = t.to_feature[piece] + t.seen[us, target]
+        out[i, 1] = t.from_feature[piece] + t.seen[us, origin] if origin != target else NO_FEATURE
+        out[i, 2] = t.tactic_feature[piece] + tactic + has(get(checks, piece), target)
+        out[i, 3] = event
