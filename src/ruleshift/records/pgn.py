@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
-from ruleshift.errors import RecordError
+from ruleshift.errors import IllegalMove, RecordError
 from ruleshift.games.game import Game, Position
 from ruleshift.games.referee import SWAP
 from ruleshift.records.carried import carried_game, carried_text, carry, game_from_text
@@ -108,12 +108,21 @@ def _read_moves(line: Line, words: list[str]) -> list[int]:
     for index in [index for index, word in enumerate(words) if word in _SPECIAL]:
         line.play(family.read_san_line(line.state, line.history, words[first:index]))
         if _SPECIAL[words[index]] == NULL_MOVE:
-            line.codes.append(NULL_MOVE)
-            line.jump(family.read_state(_after_null_move(family.spell_state(line.state))))
+            _skip_turn(line)
         elif not line.play([SWAP]):
             raise RecordError(f"the sides cannot be swapped in {line.position()}.")
         first = index + 1
     return line.codes + family.read_san_line(line.state, line.history, words[first:])
+
+
+def _skip_turn(line: Line) -> None:
+    """A pass where the rules have one, and a null move anywhere else."""
+    family = _chess(line.game)
+    try:
+        line.play(family.read_san_line(line.state, line.history, ["--"]))
+    except IllegalMove:
+        line.codes.append(NULL_MOVE)
+        line.jump(family.read_state(_after_null_move(family.spell_state(line.state))))
 
 
 def _after_null_move(fen: str) -> str:

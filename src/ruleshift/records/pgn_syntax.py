@@ -36,6 +36,7 @@ _DECORATION = re.compile(
     """,
     re.VERBOSE,
 )
+_SWAP = re.compile(r"\{\s*\[%swap\]\s*\}")
 _ESCAPE = re.compile(r'\\(["\\])')
 _VITAL_TAG = re.compile(rf"\[\s*(FEN|Variant|{RULES_TAG})\b", re.IGNORECASE)
 
@@ -99,7 +100,7 @@ def _add(token: re.Match[str], game: GameText) -> None:
             game.tags[token["name"]] = token["loose_tag"]
         case "bad_tag" if vital := _VITAL_TAG.match(token[0]):
             game.fault = f'its {vital[1]} tag is not of the form [{vital[1]} "..."].'
-        case "comment" if token[0] == SWAP_COMMENT and not game.depth:
+        case "comment" if not game.depth and _SWAP.fullmatch(token[0]):
             game.words.append(SWAP_COMMENT)
         case "unclosed":
             game.fault, game.ending = "a comment has no closing '}'.", "*"

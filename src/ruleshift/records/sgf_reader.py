@@ -126,10 +126,19 @@ class _Walk:
         for is_setup, run in groupby(steps, lambda step: step[0] in _SETUP):
             if is_setup:
                 self._set_up(run)
-                continue
-            for name, text in run:
+            else:
+                self._moves(*zip(*run))
+
+    def _moves(self, names: tuple[str, ...], texts: tuple[str, ...]) -> None:
+        turns = (COLOURS * len(names))[self._colour :][: len(names)]
+        if "".join(names) == turns and not self.mirrored and self._codes.keys() >= set(texts):
+            # Nearly every game is plain points in turn, which need no loop in Python.
+            self._waiting = list(map(self._codes.__getitem__, texts))
+            self._colour ^= len(names) % 2
+        else:
+            for name, text in zip(names, texts):
                 self._move(name, text)
-            self._play_waiting()
+        self._play_waiting()
 
     def _move(self, name: str, text: str) -> None:
         if text not in self._codes or name == terms.SWAP_NODE:

@@ -22,7 +22,8 @@ _PROPERTY_NAMES = {tag: name for name, tag in terms.TAG_NAMES.items()}
 
 
 def spell(record: Record) -> str:
-    line, nodes = Line(record.start, len(record.codes)), []
+    line = Line(record.start, len(record.codes))
+    nodes: list[str] = []
     for end in sorted({*record.jumps, len(record.codes)}):
         codes = record.codes[len(line.codes) : end]
         nodes += _moves(record.game, line.state, codes)
