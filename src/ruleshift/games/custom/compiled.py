@@ -1,7 +1,7 @@
 """A designer's functions as kernels, under a tables class that is theirs alone.
 
 Numba and the disk cache tell tables apart by the name of their class, so that name holds a hash of
-the source and of the constants that it worked out. Nothing compiles until an entry misses the cache.
+the source and of the constants that it works out. Nothing compiles until an entry misses the cache.
 """
 
 import collections
@@ -121,33 +121,32 @@ def _checked_count(count: int, file: int, line: int) -> int:
 
 
 def _number(value: Any) -> Any:
-    return value
+    """0 for None. Compiled, it refuses True and False, since False would pass for a draw."""
+    return value or 0
 
 
 @overload(_number, jit_options=PRIMITIVE, strict=False)
 def _compiled_number(value: Any) -> Any:
-    """Refuses True and False, since False would pass for a draw."""
-    is_number = isinstance(getattr(value, "type", value), types.Integer | types.Float)
-    return (lambda value: value + 0) if is_number else None
+    if isinstance(getattr(value, "type", value), types.Integer | types.Float | types.NoneType):
+        return lambda value: 0 if value is None else value + 0
+    return None
 
 
 @verifier("play() must return the player who moves next: 1 or -1")
 def _checked_play(player: int | None, file: int, line: int) -> int:
     """The colour to move."""
-    if player is None:
-        raise Fault(file, line, faults.NO_PLAYER, 0)
-    if abs(_number(player)) != 1:
-        raise Fault(file, line, faults.BAD_PLAYER, _number(player))
-    return 0 if _number(player) > 0 else 1
+    number = _number(player)
+    if abs(number) != 1:
+        raise Fault(file, line, faults.NO_PLAYER if player is None else faults.BAD_PLAYER, number)
+    return 0 if number > 0 else 1
 
 
 @verifier("result() must return the winner (1 or -1), 0 for a draw, or None while the game goes on")
 def _checked_result(winner: int | None, file: int, line: int) -> int:
-    if winner is None:
-        return ONGOING
-    if abs(_number(winner)) != 1 and _number(winner) != 0:
-        raise Fault(file, line, faults.BAD_RESULT, _number(winner))
-    return as_int(_number(winner))
+    number = _number(winner)
+    if abs(number) != 1 and number != 0:
+        raise Fault(file, line, faults.BAD_RESULT, number)
+    return ONGOING if winner is None else as_int(number)
 
 
 @helper

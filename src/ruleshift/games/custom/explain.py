@@ -1,13 +1,18 @@
 """Numba's errors, in a designer's words."""
 
+import dis
 import re
+from typing import Any
 
 from numba.core import errors
 
 _REASONS = (
     (r"name '(\w+)' is not defined", "the name '{}' is not defined"),
+    (r"global name '(\w+)'.*'dict'", "'{}' is a global dict. Use a list, a tuple or an array"),
     (r"Untyped global name '(\w+)'", "compiled code cannot use '{}'"),
-    (r"Field '(\w+)' was not found|Unknown attribute '(\w+)' of type game", "the game has no '{}'"),
+    (r"^'(\w+)'$", "the game has no '{}'. Declare it in PARAMETERS"),
+    (r"opcode \(IMPORT_(NAME)", "imports belong at the top of the file"),
+    (r"Cannot bind .*TypeError: (.*)\"", "the call does not fit its function: {}"),
     (r"Unknown attribute '(\w+)'", "compiled code cannot use '.{}' here"),
     (r"opcode \((?:STORE|DELETE)_(GLOBAL)", "it changes a global. Keep what changes in the state"),
     (r"setitem\((readonly|\w*Tuple)", "it changes a constant. Keep what changes in the state"),
@@ -15,6 +20,7 @@ _REASONS = (
     (r"unify return type from the following types: (.*)", "the function returns each of: {}"),
     (r"Cannot infer the type of (variable)", "a list stays empty, so its kind of item is unknown"),
     (r"[gs]etitem\(.*, (float)", "an index is a fraction. Divide with //, not /"),
+    (r"use of getiter with parameters \((.*)\)", "a list or the like is needed here, not {}"),
     (r">>> (.*)", "compiled code has no {}"),
     (r"(\S.*)", "{}"),
 )
@@ -25,7 +31,7 @@ _NOISE = (
     (r"Literal\[(\w+)\]\([^()]*\)", r"\1"),
     (r"unicode_type", "str"),
     (r"\b(int|float)\d+", r"\1"),
-    (r"<iv=.*?>", ""),
+    (r"<iv=.*?>| Raised from <rules.*", ""),
 )
 
 
@@ -40,10 +46,13 @@ def explained(error: Exception) -> tuple[int, str] | None:
     return (int(found[1]), found[2]) if found else None
 
 
-def line_of(error: Exception) -> int:
-    """The first line of a designer's file that `error` names, or 0."""
-    found = re.search(r"<rules \w+>(?:\", line | \()(\d+)", str(error))
-    return int(found[1]) if found else 0
+def line_of(error: Exception, reason: str, function: Any) -> int:
+    """The line that `error` names, or the first to use a name in `reason`, or the function's."""
+    if found := re.search(r"<rules \w+>(?:\", line | \()(\d+)", str(error)):
+        return int(found[1])
+    names = re.findall(r"'(\w+)'", reason)
+    places = [step.positions for step in dis.get_instructions(function) if step.argval in names]
+    return (places and places[0] and places[0].lineno) or function.__code__.co_firstlineno
 
 
 def plain_reason(error: Exception) -> str:

@@ -15,6 +15,7 @@ from numba.core import (
     compiler_machinery,
     config,
     cpu,
+    event,
     ir,
     lowering,
     typed_passes,
@@ -23,6 +24,7 @@ from numba.core import (
 
 from ruleshift.games.custom.explain import explained, line_of, marked, plain_reason
 from ruleshift.games.custom.faults import Fault
+from ruleshift.kernel.cache import EntryCache
 from ruleshift.kernel.compiler import OPTIONS, Function, PartCompiler, _Kernel
 
 _OUTSIDE = "an index on this line is out of bounds"
@@ -43,13 +45,14 @@ class _Guarded(_Kernel):
         except Exception as error:  # Numba reports what it cannot do with errors of many classes.
             line, reason = explained(error) or (0, self.complaint or plain_reason(error))
             if self.file is not None:
-                line = line or line_of(error) or self.py_func.__code__.co_firstlineno
+                line = line or line_of(error, reason, self.py_func)
             raise marked(line, reason) from None
 
 
 def guarded(function: Function, file: int) -> Function:
     """Make a designer's function a kernel."""
-    return _compiled(function, _Guarded, functools.partial(_Compiler, file), file=file)
+    pipeline = functools.partial(_Compiler, file)
+    return _compiled(function, _Guarded, pipeline, file=file)
 
 
 def helper(function: Function) -> Function:
@@ -69,6 +72,26 @@ def _compiled(function: Function, kind: type, pipeline: Any, **attributes: Any) 
     dispatcher = kind(function, targetoptions=OPTIONS | options, pipeline_class=pipeline)
     vars(dispatcher).update(attributes)
     return dispatcher
+
+
+class _Environments(event.Listener):  # type: ignore[misc]
+    """Gives the kernels of a new entry their environments, as loading it from the cache does.
+
+    Without one a kernel can neither print nor put a number in an error.
+    """
+
+    def on_start(self, event: Any) -> None:
+        pass
+
+    def on_end(self, event: Any) -> None:
+        dispatcher = event.data["dispatcher"]
+        result = dispatcher.overloads.get(tuple(event.data["args"]))
+        if result and isinstance(dispatcher._cache, EntryCache):
+            for environment in result._find_referenced_environments():
+                result.codegen.set_env(environment.env_name, environment)
+
+
+event.register("numba:compile", _Environments())
 
 
 class _Convention(callconv.CPUCallConv):  # type: ignore[misc]

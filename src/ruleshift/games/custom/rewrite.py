@@ -2,7 +2,7 @@
 
 - Every loop counts its rounds.
 - A function that yields collects a list instead: Numba's generators leak what they allocate.
-- `moves`, `play` and `result` each get a twin for the kernels to call, which checks what it returns.
+- `moves`, `play` and `result` each get a twin for the kernels to call, which checks its answer.
   The twin of `moves` writes each move straight to the kernel's buffer.
 
 New code takes the line number of the code that it stands for.
@@ -92,13 +92,17 @@ def _twin(function: ast.FunctionDef, file: int) -> ast.FunctionDef:
     """Takes the same arguments; the twin of `moves` takes the buffer too."""
     name, arguments = function.name, function.args
     function.name, function.decorator_list = twin_name(name), []
+    # Never taken. It gives the answer a type even where the designer's every path raises.
+    first = f"if {[*arguments.posonlyargs, *arguments.args][0].arg}.cells < 0: return 0"
     if name != "moves":
         checked = f"return _rs_checked_{name}(VALUE, {file}, {{line}})"
-        return _OwnBody("yield VALUE", checked, checked).apply(function)
+        return _OwnBody("yield VALUE", checked, checked).apply(function, first)
     arguments.args.append(ast.copy_location(ast.arg("_rs_out"), function))
     give = f"_rs_count = _rs_add_move(VALUE, _rs_out, _rs_count, {file}, {{line}})"
     end = f"return _rs_checked_count(_rs_count, {file}, {{line}})"
-    return _OwnBody(give, f"{_for_each(give)}\n{end}", end).apply(function, "_rs_count = 0")
+    return _OwnBody(give, f"{_for_each(give)}\n{end}", end).apply(
+        function, f"{first}\n_rs_count = 0"
+    )
 
 
 def yields(node: ast.AST) -> bool:
@@ -118,6 +122,11 @@ class _Everywhere(ast.NodeTransformer):
         if yields(node):
             end = "return _rs_items"
             _OwnBody("_rs_items.append(VALUE)", end, end).apply(node, "_rs_items = []")
+        return self.generic_visit(node)
+
+    def visit_Return(self, node: ast.Return) -> Any:
+        if isinstance(node.value, ast.List) and not node.value.elts:
+            return _code("return [0][:0]", node)  # Numba needs to know what it is a list of.
         return self.generic_visit(node)
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:

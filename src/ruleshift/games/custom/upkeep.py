@@ -67,7 +67,7 @@ def _renew_contact(layout: Any, state: Array, cell: int, colour: int) -> None:
             root = _root(layout, state, as_int(layout.near_cells[cell, direction]))
             rim |= at(state, layout.links + root)
             if root != previous:
-                loop |= root == first or root == second
+                loop |= (root == first) | (root == second)
                 first, second, joins = root, first, joins + 1
         previous = root if stride == 1 else NO_GROUP
     joins = LOOP if loop else min(max(joins, as_int(touched)), 3)
