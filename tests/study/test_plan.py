@@ -40,8 +40,8 @@ def test_a_parent_is_compared_with_its_own_only_if_it_is_asked_for(order):
     ]
 
 
-@pytest.mark.parametrize("name", ["connect-four", "tic-tac-toe"])
-def test_a_root_game_or_another_name_for_one_is_studied_alone(name):
+@pytest.mark.parametrize("name", ["connect-four", "tic-tac-toe", "gomoku", "go-9x9"])
+def test_a_root_game_or_a_bundled_size_of_one_is_studied_alone(name):
     assert pairs(name) == [(name, None)]
 
 

@@ -87,6 +87,11 @@ def test_a_wider_board_turns_the_draw_into_a_win(copy):
     assert report.game("wide").first_player_score.value > 0.9
 
 
+def test_players_with_favourite_lines_are_made_to_vary():
+    report = ruleshift.study("connect-four", nodes=[200], games=100)
+    assert report.games[0].rungs[0].distinct > 70
+
+
 def test_threads_and_interruptions_change_no_game(finished, tmp_path, monkeypatch):
     monkeypatch.setattr(playing, "SAVE_SECONDS", 0)
     options = {"out": tmp_path / "again", "threads": 3, **FIXED}

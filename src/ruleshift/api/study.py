@@ -6,6 +6,7 @@ from typing import Literal
 
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.balance import running
+from ruleshift.balance.clock import Clock
 from ruleshift.balance.findings import Report
 from ruleshift.balance.plan import MAX_GAMES, Request
 from ruleshift.balance.preparing import check_new_budget
@@ -56,7 +57,9 @@ def study(
         minutes = DEFAULT_MINUTES
     seconds = None if minutes is None else 60 * minutes
     request = Request(seconds, _ladder(nodes), games, max_moves, seed, threads)
-    subjects = subjects_of([load(each) for each in rules], _baseline(baseline))
+    clock = Clock(seconds)
+    with clock.starting_up():
+        subjects = subjects_of([load(each) for each in rules], _baseline(baseline))
     identity = running.identity(subjects, request)
     # Fixed work must repeat exactly, so by default it takes over no other study's players.
     work = (games, request.nodes) if minutes is None else None
@@ -65,7 +68,7 @@ def study(
     if not path.exists():
         check_new_budget(subjects, request)
     with RunFolder(path, "study", identity) as folder:
-        report = running.run(Study(folder, subjects, request, progress or quiet))
+        report = running.run(Study(folder, subjects, request, clock, progress or quiet))
         report.page = folder.path / "report.html"
         write_file(folder.path / "report.json", report.model_dump_json(indent=1) + "\n")
         write_file(report.page, render(report))

@@ -4,14 +4,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-MAX_START_UP_SECONDS = 5.0
-MAX_START_UP_SHARE = 0.06
+MAX_START_UP_SECONDS = 4.0
+"""Loading PyTorch and the compiled code takes about this long. Any more is compilation."""
+MAX_START_UP_SHARE = 0.2
 
 
 class Clock:
-    def __init__(self, budget: float | None, spent: float) -> None:
+    def __init__(self, budget: float | None) -> None:
         self.budget = budget
-        self._zero = time.monotonic() - spent
+        self._zero = time.monotonic()
         self._start_up_left = min(MAX_START_UP_SECONDS, MAX_START_UP_SHARE * (budget or 0))
 
     @property

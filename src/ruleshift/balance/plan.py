@@ -28,7 +28,8 @@ ROUND_NODES = [
 NODE_SECONDS = 1e-6
 """CPU time for a node of chess; larger boards cost in proportion to their feature slots."""
 CHESS_SLOTS = 64
-SELF_PLAY_NODES = 50
+SELF_PLAY_NODES = 40
+"""What a move of self-play costs, the learner's share included."""
 MIN_TRAINING_GAMES = 1000
 MIN_TRAINING_SECONDS = 1.0
 MIN_GAMES = 10

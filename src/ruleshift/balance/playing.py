@@ -1,14 +1,16 @@
 """The second half of a study: each model plays itself at every think time."""
 
 import itertools
+import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from pathlib import Path
 
 from ruleshift.arena.games import Played, play_games
 from ruleshift.balance import plan
 from ruleshift.balance.findings import Search
-from ruleshift.balance.ledger import Ledger
+from ruleshift.balance.ledger import Ledger, Mark
 from ruleshift.balance.preparing import model_of
 from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject
@@ -20,8 +22,8 @@ SAVE_SECONDS = 0.5
 TRIAL_NODES = 200
 TRIAL_SHARE = 0.015
 """Of the playing time, for each measurement of speed."""
-REPORT_SHARE = 0.01
-"""Of the budget, kept back for reading the games and writing the report."""
+CLOSING_SECONDS = 1.5
+"""Kept back for the report, and for what Python takes to start and to end."""
 LAST_PASS_SHARE = 0.08
 
 
@@ -34,7 +36,7 @@ class Tables:
         with study.clock.starting_up():
             self.models = {subject: model_of(study, subject) for subject in study.subjects}
             for subject in study.subjects:
-                self._player(subject, plan.MIN_AIM).warm_up()
+                self._trial(subject, plan.MIN_AIM, 0)
         self.ledgers: list[Ledger] = []
         self._seconds: dict[Ledger, float] = {}
         self._games: dict[Ledger, int] = {}
@@ -134,13 +136,15 @@ class Tables:
         self.study.show(Progress("Playing", 1 - to_do / whole, left, detail))
 
     def _trial(self, subject: Subject, nodes: int, seconds: float) -> float:
-        """The wall time that one game takes, with every thread busy."""
+        """The wall time that one game takes to play and to write, with every thread busy."""
         began, threads = time.monotonic(), self.study.request.threads
         indices = itertools.takewhile(
             lambda index: index < threads or time.monotonic() < began + seconds, itertools.count()
         )
-        games = sum(1 for _ in self._stream(subject, nodes, indices, None, "trial"))
-        return (time.monotonic() - began) / games
+        games = list(self._stream(subject, nodes, indices, None, "trial"))
+        with tempfile.TemporaryDirectory() as scratch:
+            Ledger(Path(scratch), subject, nodes, Mark()).append(games)
+        return (time.monotonic() - began) / len(games)
 
     def _stream(
         self,
@@ -149,9 +153,9 @@ class Tables:
         indices: Iterable[int],
         deadline: float | None,
         purpose: str,
-    ) -> Iterator[Played]:
+    ) -> Generator[Played, None, None]:
         player = self._player(subject, nodes)
-        return play_games(
+        yield from play_games(
             subject.game,
             (player, player),
             indices,
@@ -167,7 +171,8 @@ class Tables:
         return StudyPlayer(subject.game, model, nodes, search.name, search.variety, plies)
 
     def _left(self) -> float:
-        return max(0.0, self.study.clock.left - REPORT_SHARE * (self.study.clock.budget or 0))
+        clock = self.study.clock
+        return max(0.0, clock.left - min(CLOSING_SECONDS, 0.05 * (clock.budget or 0)))
 
     def _deadline(self) -> float:
         return time.monotonic() + self._left()

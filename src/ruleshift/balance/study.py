@@ -43,7 +43,12 @@ class Standing(pydantic.BaseModel):
 
 class Study:
     def __init__(
-        self, folder: RunFolder, subjects: Sequence[Subject], request: Request, progress: Reporter
+        self,
+        folder: RunFolder,
+        subjects: Sequence[Subject],
+        request: Request,
+        clock: Clock,
+        progress: Reporter,
     ) -> None:
         self.folder = folder
         self.subjects = subjects
@@ -51,7 +56,9 @@ class Study:
         self.progress = progress
         self.players = self._read("players.json", Players)
         self.standing = self._read("standing.json", Standing)
-        self.clock = Clock(request.seconds, self.standing.seconds)
+        self.clock = clock
+        if self.players.search:
+            clock.charge(self.standing.seconds)
 
     def settle(self, search: Search) -> None:
         """Fix the players for good."""

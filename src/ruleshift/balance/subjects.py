@@ -10,6 +10,7 @@ from ruleshift.games.game import Game
 from ruleshift.rules import bundled_names, read_rules
 
 MAX_FOLDER_LETTERS = 40
+SIZE_KEYS = {"width", "height", "line"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +63,16 @@ def _key(game: Game) -> tuple[str, str]:
 
 
 def _parent(game: Game) -> Game | None:
-    """The parent, unless the game is only a bundled name for the same rules.
+    """The parent, unless the game is only a bundled size of it.
 
-    A user's own unchanged copy is compared all the same: it shows what luck alone can do.
+    Nobody who asks about go-9x9 wants half of the time spent on 19x19. A user's own file is always
+    compared, even an unchanged copy: that shows what luck alone can do.
     """
-    if game.rules.parent is None:
+    rules = game.rules
+    bundled = rules.name in bundled_names() and read_rules(rules.name) == rules
+    if rules.parent is None or (bundled and rules.changes.keys() <= SIZE_KEYS):
         return None
-    parent = Game(game.rules.parent)
-    bundled = game.name in bundled_names() and read_rules(game.name) == game.rules
-    return None if bundled and parent.family.settings == game.family.settings else parent
+    return Game(rules.parent)
 
 
 def _unused(name: str, taken: set[str]) -> str:
