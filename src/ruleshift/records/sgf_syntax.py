@@ -23,7 +23,8 @@ _TOKEN = re.compile(
     | (?P<close> \) )
     | (?P<nodes> (?: [;\s]++ | [BW] \s*+ \[ [^\](]*+ \]
                    | (?! [BW] \s*+ \[ ) {_NAME} (?: \s*+ \[ {_TEXT} \] )++ ){{1,1000}}+ )
-    | (?P<junk> [^()]++ | \( )
+    # A value that never ends is taken whole, or each '(' inside it would search to the end again.
+    | (?P<junk> (?: {_NAME} \s*+ )? \[ {_TEXT} \\? \Z | [^()]++ | \( )
     """,
     re.VERBOSE,
 )
