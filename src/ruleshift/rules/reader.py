@@ -1,11 +1,13 @@
 """RULES, as a user names them, to a rule set."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ruleshift.errors import RulesError, suggestion
+from ruleshift.rules.ini import IniFile
 from ruleshift.rules.program import read_program
 from ruleshift.rules.ruleset import Rules
 
@@ -13,6 +15,7 @@ BUNDLED = Path(__file__).parent / "bundled"
 MAX_ANCESTORS = 32
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 8
+_INI = re.compile(r"(.*\.ini)(?::([^:]*))?", re.IGNORECASE)
 
 
 def bundled_names() -> list[str]:
@@ -24,12 +27,17 @@ def read_rules(name: str | Path) -> Rules:
     return _read(str(name).strip(), Path(), ())
 
 
-def read_text(path: Path) -> str:
+def ini_sections(path: str | Path) -> list[tuple[str, Rules | RulesError]]:
+    """Each section of a variants.ini, with its rules or the reason that it is refused."""
+    return _open_ini(Path(path)).every_section()
+
+
+def read_text(path: Path, errors: str = "strict") -> str:
     """The text of a rules file."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise RulesError(f"{path}: a rules file may hold at most {MAX_FILE_BYTES:,} bytes.")
-        return path.read_text("utf-8-sig")
+        return path.read_text("utf-8-sig", errors)
     except OSError as error:
         raise RulesError(f"{path}: cannot read this file ({error.strerror}).") from None
     except UnicodeDecodeError:
@@ -38,6 +46,8 @@ def read_text(path: Path) -> str:
 
 def _read(name: str, folder: Path, children: tuple[Path, ...]) -> Rules:
     """children: the files that led here through `parent`, the first being the one asked for."""
+    if match := _INI.fullmatch(name):
+        return _read_ini(folder / match[1], (match[2] or "").strip())
     path = _locate(name, folder, children)
     if path.resolve() in [child.resolve() for child in children]:
         loop = " -> ".join(file.name for file in (*children, path))
@@ -51,6 +61,21 @@ def _read(name: str, folder: Path, children: tuple[Path, ...]) -> Rules:
         source = path.name if path.parent == BUNDLED else str(path)
         return read_program(path.stem, read_text(path), source)
     return _read_toml(path, children)
+
+
+def _open_ini(path: Path) -> IniFile:
+    def bundled(name: str) -> Rules | None:
+        return read_rules(name) if name in bundled_names() else None
+
+    # The engine reads bytes, so comments come in any encoding.
+    return IniFile(read_text(path, errors="replace"), str(path), bundled)
+
+
+def _read_ini(path: Path, section: str) -> Rules:
+    file = _open_ini(path)
+    if not section:
+        raise RulesError(f"{path}: name one of its sections, as in {path}:{file.names[0]}.")
+    return file.rules(section)
 
 
 def _locate(name: str, folder: Path, children: tuple[Path, ...]) -> Path:

@@ -99,11 +99,11 @@ def flag_value(t: Record, s: Record) -> int:
     """For the mover, or ONGOING. In a race of kings, Black may draw by arriving just after."""
     arrived = holds_flag(t, s, s.colour ^ 1)
     if (t.flag_reply or t.flag_safe) and holds_flag(t, s, as_int(s.colour)):
-        tie = (t.flag_race and s.colour == WHITE) or not t.flag_reply
+        tie = (t.flag_race[BLACK] != 0 and s.colour == WHITE) or not t.flag_reply
         return DRAW if arrived and tie else WIN
-    if not arrived or (t.flag_reply and not t.flag_safe and not t.flag_race):
+    if not arrived or (t.flag_reply and not t.flag_safe and not t.flag_race[s.colour]):
         return ONGOING
-    return ONGOING if t.flag_race and s.colour == BLACK and king_can_follow(t, s) else LOSS
+    return ONGOING if s.colour == BLACK and t.flag_race[BLACK] and king_can_follow(t, s) else LOSS
 
 
 @inline

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleshift.errors import PositionError
-from ruleshift.games.chess import hints as hints  # registers hooks
-from ruleshift.games.chess import words
+from ruleshift.games.chess import hints  # noqa: F401  (it registers hooks)
 from ruleshift.games.chess.fen import SIDES, Fen, spell_piece
 from ruleshift.games.chess.inputs import move_features, position_features
 from ruleshift.games.chess.layout import (
@@ -29,6 +28,7 @@ from ruleshift.games.chess.settings import ChessSettings
 from ruleshift.games.chess.starts import start_fens
 from ruleshift.games.chess.tables import Tables
 from ruleshift.games.chess.variant import COLOURS, FILES, Variant
+from ruleshift.games.chess.words import describe
 from ruleshift.games.family import Family
 from ruleshift.kernel import Array
 from ruleshift.rules import Rules
@@ -84,7 +84,7 @@ class Chess(Family):
         return [letters[piece] for piece in pieces if piece in letters and piece & 1 == colour]
 
     def _most_moves(self, armies: list[list[str]], per_piece: int) -> int:
-        """Every piece as mobile as the best. A FEN may add pieces, so chess's sixteen are the least."""
+        """Every piece as mobile as the best. A FEN may add pieces, so at least sixteen count."""
         sizes = [len(army) for army in armies]
         pieces = max(16, sum(sizes) if self.settings.drops.captured else max(sizes))
         drops = len(self.variant.hand_letters) * self.variant.squares
@@ -135,9 +135,8 @@ class Chess(Family):
         return "\n".join(lines)
 
     def describe(self) -> dict[str, str]:
-        return words.describe(
-            self.variant, self._t, self.spell_state(self.starts[0]), len(self.starts)
-        )
+        start = self.spell_state(self.starts[0])
+        return describe(self.variant, self._t, state_of(self.starts[0]), start, len(self.starts))
 
     def ending(self, state: Array, history: Array, move_count: int) -> str:
         s = state_of(state)

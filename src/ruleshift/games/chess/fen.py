@@ -95,8 +95,8 @@ class Fen:
         assert fields is not None  # every part is optional
         if unread := rest[fields.end() :] or ("" if fields["colour"] else rest):
             raise PositionError(
-                f"has '{unread.split()[0]:.20}' out of place. After the board come the side to move "
-                "(w or b), castling rights, the en passant square and two move counts"
+                f"has '{unread.split()[0]:.20}' out of place. After the board come the side "
+                "to move (w or b), castling rights, the en passant square and two move counts"
             )
         s.colour = (fields["colour"] or "w").lower() == "b"
         self._read_counts(s, fields)
@@ -129,7 +129,7 @@ class Fen:
                 cells += [EMPTY] * min(int(cell), MAX_SQUARES) if is_gap else [self._code(cell)]
             if len(cells) != v.width:
                 raise PositionError(
-                    f"has {len(cells)} squares on rank {rank + 1}, but the board's width is {v.width}"
+                    f"has {len(cells)} squares on rank {rank + 1}, but the width is {v.width}"
                 )
             s.board[rank * v.width : (rank + 1) * v.width] = cells
         held = Counter(hands.strip("-"))
@@ -169,8 +169,8 @@ class Fen:
     def _read_right(self, s: Record, letter: str) -> None:
         """A right without its king and rook is dropped, as is any in a game without castling."""
         v, colour = self._variant, int(letter.islower())
-        kings = self._home_squares(s, colour, v.castling_kings)
-        rooks = self._home_squares(s, colour, v.castling_rooks)
+        kings = self._home_squares(s, colour, v.castling_kings[colour])
+        rooks = self._home_squares(s, colour, v.castling_rooks[colour])
         if len(kings) > 1:
             usual = [king for king, _ in self._homes.values()] or [
                 v.width // 2,
@@ -264,7 +264,7 @@ class Fen:
         for right in (1, 0, 3, 2):
             if s.rights >> right & 1:
                 rook, colour = s.castling_rook[right], right // 2
-                outermost = self._home_squares(s, colour, v.castling_rooks)[-(right % 2)]
+                outermost = self._home_squares(s, colour, v.castling_rooks[colour])[-(right % 2)]
                 letter = "qk"[right % 2] if rook == outermost else FILES[rook % v.width]
                 text += letter if colour else letter.upper()
         return text or "-"

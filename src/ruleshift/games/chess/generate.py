@@ -272,7 +272,7 @@ def generate(t: Record, s: Record, moves: Array) -> int:
         count = add_castling(t, s, moves, count)
     if t.drops:
         count = add_drops(t, s, moves, count)
-    if count == 0 and t.may_pass and not s.check:
+    if count == 0 and t.may_pass[s.colour] and not s.check:
         return add_pass(s, moves)
     return count
 

@@ -1,7 +1,7 @@
 """The network's inputs, all from the mover's side: Black sees the ranks reversed.
 
-Position slots:  | one for each square | castling | wait | en passant | clock | colour | checks | hands
-Move slots:      | piece and target | piece and origin | tactics | victim, new piece or castling
+Position: | each square | castling | wait | en passant | clock | colour | checks | hands
+Move:     | piece and target | piece and origin | tactics | victim, new piece or castling
 
 Blocks are named by letter and have no axis over piece types, so adding a piece to a game changes
 none of its other blocks.

@@ -92,7 +92,7 @@ TABLES = Struct(
         ("hand_pieces", np.uint8, 32),  # likewise, those that a hand can hold
         ("line_steps", np.int32, 4),
         ("castling_files", np.int32, 2),  # queenside, kingside
-        ("has_king", np.uint8, 2),
+        *((name, np.uint8, 2) for name in ("has_king", "may_pass", "flag_race")),
         *_by_piece(np.uint8, "letter", "upgrade", "to_hand", "material", "group"),
         *_by_piece(np.int16, "worth"),
         *_by_piece(np.uint8, "rides", "divergent", "royal", "pawn", "resets", "skips", "passant"),
@@ -107,8 +107,8 @@ TABLES = Struct(
         # by_masks: pins and checks are all that make a move illegal, and lines explain them.
         *_flags("by_masks", "open_lines", "special_ends", "dead_draw", "zugzwang"),
         *_flags("self_capture", "must_capture", "explosions", "no_checks", "no_facing"),
-        *_flags("forced_upgrade", "may_pass", "perpetual_loses", "last_is_royal"),
-        *_flags("extinction_reply", "flag_reply", "flag_safe", "flag_blocked", "flag_race"),
+        *_flags("forced_upgrade", "perpetual_loses", "last_is_royal"),
+        *_flags("extinction_reply", "flag_reply", "flag_safe", "flag_blocked"),
         *_flags("hands", "drops", "captures_to_hand", "must_drop", "no_drop_checks", "gravity"),
     ]
 )

@@ -69,7 +69,7 @@ class Notation:
         variant, t = self._variant, tables_of(self._tables.memory)
         colour = int(king >= variant.width)
         end, _ = castled_squares(t, colour, king, rook)
-        kings = [piece_code(letter, colour) for letter in variant.castling_kings]
+        kings = [piece_code(letter, colour) for letter in variant.castling_kings[colour]]
         is_step = any(has(get(t.span, QUIET + piece, king), end) for piece in kings)
         return rook if variant.settings.chess960 or is_step or end == king else end
 

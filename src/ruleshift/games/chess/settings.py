@@ -78,7 +78,7 @@ class Extinction(Table):
 
 class Flag(Table):
     region: BySide = both("")
-    pieces: Letters = "*"
+    pieces: BySide = both("*")
     count: Annotated[int, Field(ge=1, le=MAX_COUNT)] = 1
     reply: bool = False
     safe: bool = False
@@ -103,8 +103,8 @@ class ChessSettings(Settings):
     promotion: Promotion = Promotion()
 
     castling: bool = True
-    castling_king: Letters = "k"
-    castling_rooks: Letters = "r"
+    castling_king: BySide = both("k")
+    castling_rooks: BySide = both("r")
     castling_queenside: File | None = None
     castling_kingside: File | None = None
     castling_from_move: Annotated[int, Field(ge=1, le=10_000)] = 1
@@ -116,7 +116,7 @@ class ChessSettings(Settings):
     blast_proof: Letters | None = None
     checks: bool = True
     kings_may_face: bool = True
-    pass_when_stuck: bool = False
+    pass_when_stuck: Literal[True, False, "white", "black"] = False
     drops: Drops = Drops()
 
     stalemate: Outcome = "draw"

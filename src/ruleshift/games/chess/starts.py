@@ -68,7 +68,7 @@ def _behind_pawns(variant: Variant, white: str, black: str) -> str:
 
 def _shuffles(variant: Variant, rank: str) -> list[str]:
     """Bishops go on opposite colours, and king and rooks keep their order. Chess960's numbering."""
-    castlers = [x for x in rank if x in (*variant.castling_kings, *variant.castling_rooks)]
+    castlers = [x for x in rank if x in variant.castling_kings[0] + variant.castling_rooks[0]]
     counts = Counter(letter for letter in rank if letter not in castlers)
     # Each placing is a letter, how many of it, and the colour of its squares if that is fixed.
     placings: list[tuple[str, int, int | None]] = []

@@ -123,7 +123,7 @@ class Tables:
         t.passant[piece] = "e" in v.betza[letter]
         t.resets[piece] = letter in v.chosen("move_rule_pieces", keys.move_rule_pieces, v.pawns)
         t.blast_proof[piece] = letter in v.chosen("blast_proof", keys.blast_proof, v.pawns)
-        t.flag_piece[piece] = letter in v.chosen("flag.pieces", keys.flag.pieces)
+        t.flag_piece[piece] = letter in v.flag_pieces[piece & 1]
         if letter in v.extinct and not v.whole_army_dies:
             t.group[piece] = piece_code(letter) >> 1
         t.material[piece] = self._material(piece, letter)
@@ -133,7 +133,7 @@ class Tables:
         v, keys = self.variant, self.variant.settings
         leaders = v.royal or v.extinct
         plain_kings = all(set(v.terms[x]) == set(parse("K")) for x in leaders)
-        if any(v.flag) and self.t.flag_piece[piece]:
+        if v.flag[piece & 1] and self.t.flag_piece[piece]:
             return MAJOR
         if letter in leaders:
             return LEADER if plain_kings or keys.stalemate == "draw" else MAJOR
@@ -199,7 +199,7 @@ class Tables:
     def _fill_switches(self) -> None:
         v, t, keys = self.variant, self.t, self.variant.settings
         t.self_capture, t.must_capture = keys.self_capture, keys.must_capture
-        t.explosions, t.may_pass = keys.explosions, keys.pass_when_stuck
+        t.explosions, t.may_pass = keys.explosions, v.may_pass
         t.no_checks, t.no_facing = not keys.checks, not keys.kings_may_face
         t.forced_upgrade, t.castling_from = keys.promotion.forced, keys.castling_from_move
         wings = (keys.castling_queenside, 2), (keys.castling_kingside, v.width - 2)
@@ -218,9 +218,9 @@ class Tables:
         t.extinction_rival, t.extinction_reply = extinction.opponent_count, extinction.reply
         t.flag_count = flag.count if any(v.flag) else 0
         t.flag_reply, t.flag_safe, t.flag_blocked = flag.reply, flag.safe, flag.blocked
-        t.flag_race = flag.reply and v.chosen("flag.pieces", flag.pieces) == v.royal
+        t.flag_race = [flag.reply and letters == v.royal for letters in v.flag_pieces]
         other_wins = [t.groups, t.flag_count, t.checks_to_win, t.line, t.explosions]
-        t.special_ends = any([*other_wins, t.may_pass, t.perpetual_loses])
+        t.special_ends = any([*other_wins, *v.may_pass, t.perpetual_loses])
         only_kings_die = t.explosions and t.last_is_royal and not v.whole_army_dies
         t.dead_draw = (
             keys.material_draw

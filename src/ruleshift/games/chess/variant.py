@@ -65,6 +65,9 @@ class Variant:
             raise self.error(key, f"names '{letter}', which is not among the pieces ({pieces})")
         return [letter for letter in self.letters if letter in letters]
 
+    def chosen_by_side(self, key: str, sides: Sides) -> list[list[str]]:
+        return [self.chosen(key, sides.white), self.chosen(key, sides.black)]
+
     def region(self, key: str, sides: Sides) -> Region:
         white, black = self._area(key, sides.white), self._area(key, sides.black)
         return white, self.flipped(black) if isinstance(sides, Mirrored) else black
@@ -118,20 +121,23 @@ class Variant:
         if not self.letters:
             raise self.error("pieces", "is empty. Give the game at least one piece")
         self.terms: dict[str, tuple[Term, ...]] = {x: parse(self.betza[x]) for x in self.letters}
-        self.pawns, self.royal = self.chosen("pawns", keys.pawns), self.chosen("royal", keys.royal)
+        self.royal = self.chosen("royal", keys.royal)
+        self.pawns = sorted(self.chosen("pawns", keys.pawns), key=keys.pawns.lower().find)
+        """The first is the one that notation leaves unnamed and that promoted pieces revert to."""
         self.extinct = self.chosen("extinction.pieces", keys.extinction.pieces)
         self.whole_army_dies = keys.extinction.pieces.strip() == "*"
-        self.castling_kings: list[str] = []
-        self.castling_rooks: list[str] = []
-        if keys.castling:
-            self.castling_kings = self._castlers("castling_king", keys.castling_king)
-            self.castling_rooks = self._castlers("castling_rooks", keys.castling_rooks)
+        self.flag_pieces = self.chosen_by_side("flag.pieces", keys.flag.pieces)
+        self.castling_kings = self._castlers("castling_king", keys.castling_king)
+        self.castling_rooks = self._castlers("castling_rooks", keys.castling_rooks)
+        self.may_pass = [keys.pass_when_stuck in (True, side) for side in ("white", "black")]
 
-    def _castlers(self, key: str, text: str) -> list[str]:
+    def _castlers(self, key: str, sides: Sides) -> list[list[str]]:
         """A game need not have the pieces that castle by default."""
+        if not self.settings.castling:
+            return [[], []]
         if key in self.settings.model_fields_set:
-            return self.chosen(key, text)
-        return [letter for letter in self.letters if letter in text]
+            return self.chosen_by_side(key, sides)
+        return [[letter for letter in self.letters if letter == sides.white]] * 2
 
     def _read_regions(self) -> None:
         keys = self.settings
@@ -158,9 +164,7 @@ class Variant:
 
     def _read_promotions(self) -> None:
         promotion = self.settings.promotion
-        self.promotions = [
-            self.chosen("promotion.to", text) for text in (promotion.to.white, promotion.to.black)
-        ]
+        self.promotions = self.chosen_by_side("promotion.to", promotion.to)
         if set(self.royal) & {*self.promotions[WHITE], *self.promotions[BLACK]}:
             raise self.error("promotion.to", "names a royal piece, but a side has only one king")
         self.upgrades: dict[str, str] = {}
@@ -213,9 +217,11 @@ class Variant:
     def is_lopsided(self) -> bool:
         """Whether White's rules differ from Black's, each seen from their own side."""
         keys = self.settings
+        castlers = self.castling_kings, self.castling_rooks
+        lists = self.promotions, self.flag_pieces, self.may_pass, *castlers
         return (
             any(self.flipped(white) != black for white, black in self.regions)
-            or self.promotions[WHITE] != self.promotions[BLACK]
+            or any(white != black for white, black in lists)
             or self.is_handed
             or keys.flag.reply
             or keys.drops.gravity
