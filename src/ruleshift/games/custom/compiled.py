@@ -65,7 +65,8 @@ def _build(design: Design, names: dict[str, Any], key: str, fields: list[Any]) -
     names.update(_SUPPORT | {name: names.get(name, own) for name, own in _BUILT_INS.items()})
     tables: Any = collections.namedtuple(f"Tables_{key}", "memory", module=names["__name__"])  # type: ignore[misc]
     names[tables.__name__] = tables
-    struct = Struct([("_own", LAYOUT.dtype), ("cells", np.int64), *fields])
+    # Without the last field, Numba would take one game's record for a kind of another's, and warn.
+    struct = Struct([("_own", LAYOUT.dtype), ("cells", np.int64), *fields, ("_end", np.int8)])
     game_of = _game_view(struct)
     for name in COMPILED:
         kernels.OWN_HOOKS[name].register(tables)(_adapter(names[twin_name(name)], game_of))

@@ -122,9 +122,12 @@ def _check_mirror(machine: Machine, state: Array, move: int, dice: random.Random
         return [machine.mirrored(move, symmetry) for move in moves]
 
     mirror, legal, _ = machine.after(image(state))
-    if sorted(legal) != sorted(images(machine.after(state)[1])) or not np.array_equal(
-        machine.after(mirror, *images([move]))[0], image(machine.after(state, move)[0])
-    ):
+    same = sorted(legal) == sorted(images(machine.after(state)[1]))
+    if same:
+        played, _, outcome = machine.after(state, move)
+        mirror, _, mirror_outcome = machine.after(mirror, *images([move]))
+        same = outcome == mirror_outcome and np.array_equal(mirror, image(played))
+    if not same:
         raise machine.design.fault(
             "SYMMETRY", "the rules change when the board is turned or mirrored. Remove SYMMETRY"
         )
