@@ -9,13 +9,13 @@ square(3, 2)      rhombus(3, 2)      hexagon(2)
 import functools
 import math
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ruleshift.errors import RulesError
-from ruleshift.games.boards.kernels import BOARD, MAX_SIDE, NO_CELL, board_of
+from ruleshift.games.boards.kernels import MAX_SIDE, NO_CELL
 from ruleshift.kernel import Array
 
 Point = tuple[int, int]
@@ -106,15 +106,6 @@ class Board:
         """Each cell's image under a function of its column and row."""
         return [self.at(*move(*point)) for point in self.points]
 
-    def group(self, contents: Sequence[int] | Array, start: int) -> list[int]:
-        """The cells joined to `start` that hold the same as it does."""
-        members, seen = [start], {start}
-        for cell in members:
-            fresh = [n for n in self.neighbours[cell] if contents[n] == contents[start]]
-            members += [n for n in fresh if n not in seen]
-            seen.update(fresh)
-        return members
-
     def fill(self, record: Any) -> None:
         """Write this board to a view of a Struct that has the BOARD_FIELDS."""
         cells = self.cells
@@ -126,12 +117,6 @@ class Board:
         record.neighbours[:cells] = [(row + [NO_CELL] * 8)[:8] for row in self.neighbours]
         record.edges[:cells], record.corners[:cells] = self.edges, self.corners
         record.images[: len(self.symmetries), :cells] = self.symmetries
-
-    def memory(self) -> Array:
-        """The bytes of a BOARD struct; `board_of(memory)` gives kernels the board."""
-        memory = BOARD.allocate()
-        self.fill(board_of(memory))
-        return memory
 
     def _rim(self) -> tuple[Array, Array]:
         """A corner cell is on both of its edges, and corners count clockwise from the top left."""

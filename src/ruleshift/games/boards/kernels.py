@@ -10,7 +10,7 @@ import numpy as np
 
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.dice import scramble
-from ruleshift.kernel.memory import Struct, stack_array
+from ruleshift.kernel.memory import stack_array
 
 MAX_SIDE = 26
 MAX_CELLS = MAX_SIDE * MAX_SIDE
@@ -33,8 +33,6 @@ BOARD_FIELDS = [
     ("corners", np.uint8, (MAX_CELLS,)),
     ("images", np.int16, (12, MAX_CELLS)),  # [symmetry, cell]
 ]
-BOARD = Struct(BOARD_FIELDS)
-board_of = BOARD.view
 cell_list = stack_array(MAX_CELLS, np.int16)
 """Scratch for `group`."""
 _cell_bits = stack_array(-(-MAX_CELLS // 32), np.int64)

@@ -149,6 +149,6 @@ def move_features(tables: HexTables, state: Array, moves: Array, count: int, out
     _find_reach(rules, state, reach)
     for i in range(count):
         point = np.uint32(moves[i])
-        ring, edges = word_at(state, point) & RING_MASK, reach[point]
+        ring, edges = word_at(state, as_int(point)) & RING_MASK, reach[point]
         out[i, 0] = rules.place_move_features[mover, point] + rules.reach_seen[mover, edges]
         out[i, 1] = rules.ring_move_features[mover, ring] + rules.keys_seen[mover, edges]

@@ -183,5 +183,5 @@ def move_features(
             out[i, 0] = out[i, 1] = out[i, 2] = NO_FEATURE
             continue
         out[i, 0] = rules.place_move_features + move * PHASES + phase
-        out[i, 1] = rules.ring_move_features[ring_pattern(rules, held, move, 1)]
+        out[i, 1] = rules.ring_move_features[ring_pattern(rules, held, as_int(move), 1)]
         out[i, 2] = rules.flip_move_features + _flips(rules, contents, move)
