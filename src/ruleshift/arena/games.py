@@ -3,14 +3,14 @@
 import functools
 import itertools
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ruleshift.compute.threads import run_jobs
-from ruleshift.games.game import Game
+from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
-from ruleshift.players.player import Player
+from ruleshift.players.player import Player, Resignation
 from ruleshift.records import Record
 
 OPENING_VARIETY = 0.15
@@ -42,6 +42,11 @@ class Played:
         return Record(game.start(self.start), self.codes, self.result, dict(tags))
 
 
+def start_index(game: Game, seed: int, index: int) -> int:
+    """For `Game.start`. Neighbouring games 2n and 2n + 1 share a start position."""
+    return int(new_dice(seed, index // 2)[0]) % len(game.starts)
+
+
 def play_game(
     game: Game,
     seats: tuple[Player, Player],
@@ -50,19 +55,22 @@ def play_game(
     *,
     seed: int,
     max_moves: int | None,
+    opening: Sequence[int] = (),
 ) -> Played:
-    """Play one game. Neighbouring games 2n and 2n + 1 share a start position."""
-    began = time.monotonic()
-    start = int(new_dice(seed, index // 2)[0]) % len(game.starts)
+    """Play one game. Unless `opening` forces the first moves, the players vary them."""
+    began, start = time.monotonic(), start_index(game, seed, index)
     players = [player.fresh(new_dice(seed, index, 1 + seat)) for seat, player in enumerate(seats)]
-    position, codes = game.start(start), list[int]()
-    varied, cap = opening_plies(game), max_moves or default_max_moves(game)
-    while position.result is None and len(codes) < cap and not stop[0]:
-        variety = OPENING_VARIETY if len(codes) < varied else 0.0
-        codes.append(players[position.mover].pick(position, variety, stop))
-        position = position.play_code(codes[-1])
-    ending = position.ending() or "unfinished"
-    return Played(index, start, codes, position.result, ending, time.monotonic() - began)
+    position, codes = functools.reduce(Position.play_code, opening, game.start(start)), [*opening]
+    varied, cap = 0 if opening else opening_plies(game), max_moves or default_max_moves(game)
+    try:
+        while position.result is None and len(codes) < cap and not stop[0]:
+            variety = OPENING_VARIETY if len(codes) < varied else 0.0
+            codes.append(players[position.mover].pick(position, variety, stop))
+            position = position.play_code(codes[-1])
+        result, ending = position.result, position.ending() or "unfinished"
+    except Resignation:
+        result, ending = 1 if position.mover else -1, "resignation"
+    return Played(index, start, codes, result, ending, time.monotonic() - began)
 
 
 def play_games(

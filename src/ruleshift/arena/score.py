@@ -1,13 +1,19 @@
-"""The score of a match between two players."""
+"""The score of a match between two players.
 
+The two games of a pair share an opening, so the pair is the sample: it gives the first player 0,
+1/2, 1, 3/2 or 2 points, and the five counts are the match's pentanomial.
+"""
+
+import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pydantic
 
 from ruleshift.arena.estimate import Estimate
 from ruleshift.arena.games import Played
+from ruleshift.arena.sprt import Sprt, sprt
 
 Z = 1.96
 MOST_LOPSIDED = 0.001
@@ -23,8 +29,11 @@ class MatchResult(pydantic.BaseModel):
     unfinished: int
     distinct: int
     """How many different games were played."""
+    pairs: list[int]
+    """How many finished pairs gave 0, 1/2, 1, 3/2 and 2 points."""
     score: Estimate
     elo: Estimate
+    sprt: Sprt | None = None
 
 
 def elo(score: float) -> float:
@@ -39,35 +48,83 @@ def points(played: Played) -> float | None:
     return (1 + (-played.result if played.index % 2 else played.result)) / 2
 
 
-def _samples(games: Sequence[Played]) -> list[Played]:
-    """The games that carry information: players that only replay one game a seating give two."""
-    different = {(played.index % 2, played.start, *played.codes): played for played in games}
-    return list(different.values() if len(different) <= min(2, len(games) - 1) else games)
+def interval(counts: Sequence[float]) -> tuple[float, float]:
+    """A normal interval with Z**2 pairs added, half won and half lost (Agresti and Coull).
 
-
-def _interval(scores: Sequence[float]) -> tuple[float, float]:
-    """A normal interval with Z**2 games added, half won and half lost (Agresti and Coull)."""
-    size = len(scores) + Z**2
-    mean = (sum(scores) + Z**2 / 2) / size
-    variance = (sum(score**2 for score in scores) + Z**2 / 2) / size - mean**2
+    Without them a perfect score, or a run of drawn pairs, would have no doubt at all.
+    """
+    padded = [counts[0] + Z**2 / 2, *counts[1:4], counts[4] + Z**2 / 2]
+    size = sum(padded)
+    mean = sum(count * cell / 4 for cell, count in enumerate(padded)) / size
+    variance = sum(count * (cell / 4 - mean) ** 2 for cell, count in enumerate(padded)) / size
     error = Z * math.sqrt(variance / size)
     return max(0.0, mean - error), min(1.0, mean + error)
 
 
-def score_match(games: Sequence[Played]) -> MatchResult:
-    """Unfinished games are left out of the score; its interval allows them to go either way."""
-    tally = Counter(map(points, games))
-    finished = len(games) - tally[None]
-    score = (tally[1.0] + tally[0.5] / 2) / finished if finished else 0.5
-    sampled = [points(played) for played in _samples(games)]
-    low = min(score, _interval([0.0 if p is None else p for p in sampled])[0])
-    high = max(score, _interval([1.0 if p is None else p for p in sampled])[1])
-    return MatchResult(
-        wins=tally[1.0],
-        draws=tally[0.5],
-        losses=tally[0.0],
-        unfinished=tally[None],
-        distinct=len({(played.start, *played.codes) for played in games}),
-        score=Estimate(value=score, low=low, high=high),
-        elo=Estimate(value=elo(score), low=elo(low), high=elo(high)),
-    )
+class Tally:
+    """A match so far."""
+
+    def __init__(self) -> None:
+        self._points: Counter[float | None] = Counter()
+        self._pairs: Counter[tuple[float | None, ...]] = Counter()
+        self._games: set[int] = set()
+        self._seated_games: set[int] = set()
+
+    @property
+    def games(self) -> int:
+        return self._points.total()
+
+    def add(self, pair: Sequence[Played]) -> None:
+        """A match of an odd length ends with a pair of one game."""
+        self._points.update(map(points, pair))
+        self._pairs[tuple(map(points, pair))] += 1
+        for played in pair:
+            moves = hash((played.start, *played.codes))
+            self._games.add(moves)
+            self._seated_games.add(hash((moves, played.index % 2)))
+
+    def test(self, elo0: float, elo1: float) -> Sprt:
+        return sprt(self._samples(0.0), self._samples(1.0), elo0, elo1)
+
+    def result(self) -> MatchResult:
+        """Unfinished games are left out of the score; its interval lets them go either way."""
+        tally = self._points
+        finished = self.games - tally[None]
+        score = (tally[1.0] + tally[0.5] / 2) / finished if finished else 0.5
+        low = min(score, interval(self._samples(0.0))[0])
+        high = max(score, interval(self._samples(1.0))[1])
+        whole = (pair for pair in self._pairs.elements() if len(pair) == 2 and None not in pair)
+        cells = Counter(_cell(pair, 0.0) for pair in whole)
+        return MatchResult(
+            wins=tally[1.0],
+            draws=tally[0.5],
+            losses=tally[0.0],
+            unfinished=tally[None],
+            distinct=len(self._games),
+            pairs=[cells[cell] for cell in range(5)],
+            score=Estimate(value=score, low=low, high=high),
+            elo=Estimate(value=elo(score), low=elo(low), high=elo(high)),
+        )
+
+    def _samples(self, unfinished: float) -> list[float]:
+        """The pentanomial, with so many points for an unfinished game.
+
+        Games that coincide by chance all count, but one pair played over and over counts once.
+        """
+        counts = [0.0] * 5
+        for pair, count in self._pairs.items():
+            counts[_cell(pair, unfinished)] += count * len(pair) / 2
+        only_replays = len(self._seated_games) <= 2 < self.games
+        return [count * 2 / self.games for count in counts] if only_replays else counts
+
+
+def _cell(pair: Sequence[float | None], unfinished: float) -> int:
+    return round(4 * sum(unfinished if game is None else game for game in pair) / len(pair))
+
+
+def score_match(games: Iterable[Played]) -> MatchResult:
+    """games: in the order of their indices."""
+    tally = Tally()
+    for _, pair in itertools.groupby(games, lambda played: played.index // 2):
+        tally.add(list(pair))
+    return tally.result()

@@ -12,6 +12,14 @@ from ruleshift.kernel.dice import new_dice
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
 
 
+class EngineError(ChildProcessError):
+    """An outside engine crashed, hung or broke the rules. Its game has no result."""
+
+
+class Resignation(Exception):
+    """Raised in place of a move by a player that gives up."""
+
+
 @dataclass(frozen=True)
 class Candidate:
     code: int
@@ -45,12 +53,24 @@ class Player(ABC):
     def __repr__(self) -> str:
         return f"<Player {self.name}>"
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:  # noqa: B027
+        """End the programs that this player and its twins started. It can still be used."""
+
     def choose(self, position: Position) -> str:
-        """The move to play."""
+        """The move to play. An engine that gives up passes if it can, or else answers "resign"."""
         self.check_game(position.game)
         if position.result is not None:
             raise InputError(f"there is no move to choose: the game is over ({position.ending()}).")
-        return self.game.spell_move(interruptible(lambda stop: self.pick(position, 0.0, stop)))
+        try:
+            return self.game.spell_move(interruptible(lambda stop: self.pick(position, 0.0, stop)))
+        except Resignation:
+            return "pass" if "pass" in position.moves() else "resign"
 
     def check_game(self, game: Game) -> None:
         if game is not self.game and game.rules.digest != self.game.rules.digest:
@@ -77,3 +97,7 @@ class Player(ABC):
         """As `pick`, with whatever else the player can tell."""
         code = self.pick(position, 0.0, stop)
         return Thought([Candidate(code)], [code])
+
+    def value(self, position: Position, stop: Array) -> float | None:
+        """What an unfinished position is worth to its mover, if the player can tell."""
+        return self.think(position, stop).value

@@ -9,6 +9,10 @@ import pydantic
 from ruleshift.errors import InputError, ModelError, suggestion
 from ruleshift.games.game import Game
 from ruleshift.nets.model import SearchName, load_model
+from ruleshift.players.engines.gtp import GtpEngine
+from ruleshift.players.engines.player import EnginePlayer, Request
+from ruleshift.players.engines.process import find_command
+from ruleshift.players.engines.uci import UciEngine
 from ruleshift.players.model import ModelPlayer
 from ruleshift.players.player import Player
 from ruleshift.players.untrained import AlphaBetaPlayer, MonteCarloPlayer, RandomPlayer, UctPlayer
@@ -41,6 +45,12 @@ class _ModelOptions(_Limits):
 
 class _AlphaBetaOptions(_Limits):
     depth: int | None = pydantic.Field(None, ge=1, le=MAX_DEPTH)
+
+
+class _EngineLimits(_Limits):
+    model_config = pydantic.ConfigDict(extra="ignore")
+    depth: int | None = pydantic.Field(None, ge=1, le=1000)
+    timeout: float | None = pydantic.Field(None, gt=0, le=MAX_MS / 1000)
 
 
 Options = TypeVar("Options", bound=_NoOptions)
@@ -104,11 +114,30 @@ def _alphabeta(text: _Text, game: Game, seed: int) -> Player:
     return AlphaBetaPlayer(game, text.text, nodes, options.ms, seed, options.depth or MAX_DEPTH)
 
 
+def _engine(text: _Text, game: Game, seed: int) -> Player:
+    limits = text.options(_EngineLimits, target=True).model_dump()
+    if not text.target:
+        raise text.error("name the program, as in uci:stockfish or gtp:gnugo.")
+    # A line break in an option would reach the engine as a command.
+    if not text.text.isprintable():
+        raise InputError(f"player {text.text!r}: remove the line breaks and control characters.")
+    command = find_command(text.target)
+    if command is None:
+        raise text.error(
+            f"there is no program '{text.target}' to run. Install it, or give its path."
+        )
+    options = {key: value for key, value in text.given.items() if key.lower() not in limits}
+    request = Request(text.text, command, options, **limits)
+    return EnginePlayer(game, UciEngine if text.kind == "uci" else GtpEngine, request, seed)
+
+
 _KINDS: dict[str, Callable[[_Text, Game, int], Player]] = {
     "alphabeta": _alphabeta,
+    "gtp": _engine,
     "model": _model,
     "montecarlo": _by_playouts,
     "random": _random,
+    "uci": _engine,
     "uct": _by_playouts,
 }
 

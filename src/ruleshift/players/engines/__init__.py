@@ -1,0 +1,1 @@
+"""Other programs as players, through UCI and GTP."""

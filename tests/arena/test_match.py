@@ -1,0 +1,107 @@
+import functools
+
+import pytest
+
+import ruleshift
+from ruleshift.arena.games import play_games
+
+
+class Perfect(ruleshift.Player):
+    """Solves tic-tac-toe by itself, and gives no values."""
+
+    def pick(self, position, variety, stop):
+        sign = -1 if position.mover else 1
+        return max(position.codes, key=lambda c: sign * solve(position.play_code(c).fen()))
+
+
+class FirstMove(ruleshift.Player):
+    def pick(self, position, variety, stop):
+        return position.codes[0]
+
+
+tic_tac_toe = functools.cache(lambda: ruleshift.load("tic-tac-toe"))
+
+
+@functools.cache
+def solve(fen):
+    position = tic_tac_toe().position(fen)
+    values = [solve(position.play_code(code).fen()) for code in position.codes]
+    return (min if position.mover else max)(values, default=position.result)
+
+
+def saved(rules, *players, **options):
+    result = ruleshift.match(rules, *players, save="games.jsonl", **options)
+    return result, [record.moves for record in ruleshift.read_games("games.jsonl")]
+
+
+@pytest.mark.parametrize("opponent", ["random", "uct,nodes=20", "alphabeta,depth=2", "alphabeta"])
+@pytest.mark.parametrize("own_player", [False, True])
+def test_no_opening_makes_a_perfect_player_lose(opponent, own_player):
+    perfect = Perfect(tic_tac_toe(), "perfect") if own_player else "alphabeta"
+    result = ruleshift.match("tic-tac-toe", perfect, opponent, games=100)
+    assert result.losses == 0 and result.distinct > 10
+
+
+def test_no_opening_throws_away_a_won_start():
+    result = ruleshift.match(ruleshift.load("mnk", width=4, height=3, line=3), *["alphabeta"] * 2)
+    assert result.pairs == [0, 0, 50, 0, 0] and result.draws == 0
+
+
+def test_a_strong_player_can_win_every_game_against_random():
+    assert ruleshift.match("connect-four", "uct,nodes=2000", "random").wins >= 99
+
+
+def test_each_opening_is_played_twice():
+    result, games = saved("connect-four", "alphabeta,depth=4", "alphabeta,depth=2", games=41)
+    assert result.wins + result.draws + result.losses == len(games) == 41
+    assert all(one[:4] == other[:4] for one, other in zip(games[::2], games[1::2]))
+    assert len({tuple(moves[:4]) for moves in games}) >= 18
+
+
+def test_games_depend_on_the_seed_and_not_on_the_threads():
+    play = functools.partial(saved, "connect-four", "uct,nodes=50", "uct,nodes=20", games=10)
+    assert play(threads=1) == play(threads=3) != play(seed=1)
+
+
+def test_capped_games_are_unfinished_and_never_draws():
+    result = ruleshift.match("chess", "random", "random", games=100, max_moves=3)
+    assert (result.unfinished, result.draws) == (100, 0)
+    assert (result.score.low, result.score.high) == (0, 1)
+
+
+def test_the_cap_counts_the_opening():
+    _, games = saved("connect-four", "uct,nodes=20", "uct,nodes=20", games=4, max_moves=3)
+    assert [len(moves) for moves in games] == [3] * 4
+
+
+def test_players_that_only_replay_one_game_are_one_sample():
+    game = ruleshift.load("mnk", width=2, height=1, line=2)
+    result = ruleshift.match(game, FirstMove(game, "a"), FirstMove(game, "b"), games=200)
+    assert result.distinct == 1
+    assert result.score.low < 0.15 and result.score.high > 0.85
+
+
+@pytest.mark.parametrize(("order", "accepted"), [(1, "H1"), (-1, "H0")])
+def test_a_sequential_test_ends_the_match(order, accepted):
+    players = ["uct,nodes=200", "uct,nodes=10"][::order]
+    result = ruleshift.match("connect-four", *players, sprt="0,50")
+    assert result.sprt.accepted == accepted
+    assert sum(result.pairs) < 60
+
+
+def test_a_sequential_test_that_runs_out_of_games_has_no_verdict():
+    result = ruleshift.match("connect-four", "random", "random", sprt=(0, 5), games=20)
+    assert result.sprt.accepted is None and sum(result.pairs) == 10
+
+
+def test_a_deadline_leaves_whole_pairs():
+    result = ruleshift.match("connect-four", "random", "random", games=1000, minutes=1e-9)
+    assert result.wins + result.draws + result.losses == 2
+
+
+def test_unpaired_games_come_in_the_order_asked_for():
+    game = ruleshift.load("connect-four")
+    player = ruleshift.player("random", game)
+    games = list(play_games(game, (player, player), [5, 2, 9], seed=0, threads=2))
+    assert [played.index for played in games] == [5, 2, 9]
+    assert len({tuple(played.codes) for played in games}) == 3
