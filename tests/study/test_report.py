@@ -13,6 +13,7 @@ from ruleshift.balance.findings import CurvePoint, Learning, Match, Report, Sear
 from ruleshift.balance.ledger import Entry
 from ruleshift.balance.measures import Sample
 from ruleshift.balance.subjects import subjects_of
+from ruleshift.balance.summary import summary
 from ruleshift.balance.variety import LEVELS
 from ruleshift.report import render
 from ruleshift.report.charts import Axis, marked
@@ -101,6 +102,17 @@ def test_the_summary_says_which_way_each_measure_moved():
     ]
     [change] = report.game("narrow").changes
     assert "7" in change.baseline and "7" not in change.variant
+
+
+def test_games_without_draws_say_so_plainly():
+    report = invented({10: (60, 0, 40, 0)}, {10: (50, 0, 50, 0)})
+    assert "No game was drawn, in narrow or in connect-four." in report.summary
+
+
+def test_repeated_games_are_warned_of_at_the_top():
+    report = invented({10: EVEN})
+    report.games[0].rungs[0].distinct = 2
+    assert "only 2 different games of connect-four" in " ".join(summary(report))
 
 
 def test_a_finding_that_flips_with_think_time_is_pointed_out():

@@ -1,8 +1,10 @@
 """The main job: from rules to a report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
+
+import numpy as np
 
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.balance import running
@@ -27,7 +29,7 @@ def study(
     *rules: str | Path | Game,
     baseline: str | Path | Game | None = None,
     minutes: float | None = None,
-    nodes: Sequence[int] | int | None = None,
+    nodes: Iterable[int] | int | None = None,
     games: int | None = None,
     max_moves: int | None = None,
     out: str | Path | None = None,
@@ -75,16 +77,16 @@ def study(
     return report
 
 
-def _ladder(nodes: Sequence[int] | int | None) -> tuple[int, ...] | None:
+def _ladder(nodes: Iterable[int] | int | None) -> tuple[int, ...] | None:
     if nodes is None:
         return None
-    rungs = [nodes] if isinstance(nodes, int | str) else list(nodes)
+    rungs = list(nodes) if isinstance(nodes, Iterable) and not isinstance(nodes, str) else [nodes]
     for rung in rungs:
-        if not isinstance(rung, int) or not 1 <= rung <= MAX_NODES:
+        if not isinstance(rung, int | np.integer) or not 1 <= rung <= MAX_NODES:
             raise InputError(f"--nodes takes whole numbers from 1 to {MAX_NODES:,}, not {rung!r}.")
     if not 1 <= len(rungs) <= MAX_RUNGS:
         raise InputError(f"--nodes takes 1 to {MAX_RUNGS} think times, not {len(rungs)}.")
-    return tuple(sorted(set(rungs)))
+    return tuple(sorted({int(rung) for rung in rungs}))
 
 
 def _baseline(baseline: str | Path | Game | None) -> Game | Literal["parent"] | None:

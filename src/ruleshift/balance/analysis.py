@@ -73,6 +73,7 @@ def _game(subject: Subject, evidence: Evidence, headline: int) -> GameReport:
         description=game.describe(),
         changes=_changes(subject.baseline, subject) if subject.baseline else [],
         first_seat=None if game.swap else game.family.colours[0],
+        opener=game.start().mover,
         max_moves=samples[headline].max_moves,
         opening_plies=evidence.opening_plies,
         first_player_score=rungs[headline].first_player_score,

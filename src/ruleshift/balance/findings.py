@@ -85,6 +85,8 @@ class GameReport(BaseModel):
     changes: list[RuleChange]
     first_seat: str | None
     """The first player's colour, unless the pie rule leaves it open."""
+    opener: int
+    """The seat that moves at the start: 0, unless a start position says otherwise."""
     max_moves: int
     opening_plies: int
     first_player_score: Estimate

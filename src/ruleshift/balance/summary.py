@@ -27,9 +27,9 @@ _CLAIMS = {
     ("length", "same"): "Games last about as long in {variant}",
 }
 _QUESTIONS = {
-    "first_player_score": "Whether the first player does better or worse in {variant}",
-    "draw_rate": "Whether draws are rarer or more common in {variant}",
-    "length": "Whether games are shorter or longer in {variant}",
+    "first_player_score": "whether the first player does better or worse in {variant}",
+    "draw_rate": "whether draws are rarer or more common in {variant}",
+    "length": "whether games are shorter or longer in {variant}",
 }
 _FIGURES = {
     "first_player_score": "a score of {own}, against {other} in {baseline}",
@@ -37,12 +37,12 @@ _FIGURES = {
     "length": "{own} moves by both sides together, against {other} in {baseline}",
 }
 _BRIEFLY = {
-    ("first_player_score", "higher"): "is better for the first player",
-    ("first_player_score", "lower"): "is worse for the first player",
-    ("draw_rate", "higher"): "has more draws",
-    ("draw_rate", "lower"): "has fewer draws",
-    ("length", "higher"): "has longer games",
-    ("length", "lower"): "has shorter games",
+    ("first_player_score", "higher"): "is better for the first player ({own} against {other})",
+    ("first_player_score", "lower"): "is worse for the first player ({own} against {other})",
+    ("draw_rate", "higher"): "has more draws ({own} against {other})",
+    ("draw_rate", "lower"): "has fewer draws ({own} against {other})",
+    ("length", "higher"): "lasts longer ({own} moves against {other})",
+    ("length", "lower"): "ends sooner ({own} moves against {other})",
 }
 
 
@@ -110,25 +110,27 @@ def _figures(report: Report, comparison: Comparison) -> dict[str, str]:
 def _in_full(report: Report, comparison: Comparison) -> str:
     measure, words = comparison.measure, _figures(report, comparison)
     figures = _FIGURES[measure].format(**words)
+    rungs = (report.game(words[role]).rung(comparison.nodes) for role in ("variant", "baseline"))
+    if measure == "draw_rate" and not any(rung.draws for rung in rungs):
+        return "No game was drawn, in {variant} or in {baseline}.".format(**words)
     if comparison.verdict != "unsure":
         return f"{_CLAIMS[measure, comparison.verdict].format(**words)}: {figures}."
     ends = ("shorter", "longer") if measure == "length" else ("lower", "higher")
     return (
-        f"{_QUESTIONS[measure].format(**words)} is not settled: {figures}, but it could be "
-        f"anywhere from {reach(comparison.difference, measure, *ends)}."
+        f"It is not settled {_QUESTIONS[measure].format(**words)}: {figures}. "
+        f"The truth could be anywhere from {reach(comparison.difference, measure, *ends)}."
     )
 
 
 def _in_brief(report: Report, found: list[Comparison]) -> str:
     changes = [
-        _BRIEFLY[each.measure, each.verdict]
-        + " ({own} against {other})".format(**_figures(report, each))
+        _BRIEFLY[each.measure, each.verdict].format(**_figures(report, each))
         for each in found
         if each.verdict in ("higher", "lower")
     ]
     same = [TOPICS[each.measure] for each in found if each.verdict == "same"]
     unsure = [TOPICS[each.measure] for each in found if each.verdict == "unsure"]
-    parts = [f"{listed(changes)}" if changes else "shows no clear difference"]
+    parts = [listed(changes) if changes else "shows no clear difference"]
     for topics, state in ((same, "about the same"), (unsure, "not settled")):
         if topics:
             parts.append(f"{listed(topics)} {'is' if len(topics) == 1 else 'are'} {state}")
@@ -187,6 +189,11 @@ def _caveats_of(game: GameReport, report: Report) -> Iterator[str]:
         yield (
             f"The rules are identical. Any difference between {game.name} and {game.baseline} "
             "is luck, in the games or in training."
+        )
+    if game.opener:
+        yield (
+            f"The second player starts. In {game.name} the start position gives the first move to "
+            'the other side, but "first player" still means the side that usually has it.'
         )
     if rung.unfinished:
         yield (

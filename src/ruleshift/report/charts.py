@@ -1,16 +1,18 @@
 """The geometry of the charts. Templates draw them in HTML and SVG, so that they fit any width."""
 
 import difflib
+import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from ruleshift.balance.wording import MINUS
 
 MAX_STEPS = 4
-MAX_POINTS = 60
-"""Longer curves are averaged down to this, which also takes out the noise between batches."""
+SPANS = 20
+"""A curve is averaged over this many equal spans: single batches of games are mostly noise."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,9 @@ class Lines:
 
 
 def _thinned(curve: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    size = max(1, math.ceil(len(curve) / MAX_POINTS))
-    groups = [curve[first : first + size] for first in range(0, len(curve), size)]
-    means = [(group[-1][0], sum(y for _, y in group) / len(group)) for group in groups]
+    span = (curve[-1][0] if curve else 0) / SPANS or 1
+    groups = itertools.groupby(curve, key=lambda point: min(point[0] // span, SPANS - 1))
+    means = [(fmean(xs), fmean(ys)) for xs, ys in (zip(*group) for _, group in groups)]
     # A line of one point is drawn only if it goes somewhere, if only to itself.
     return means * 2 if len(means) == 1 else means
 

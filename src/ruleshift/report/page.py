@@ -82,7 +82,7 @@ def _title(topics: list[Topic]) -> str:
     if len(topics) == 1:
         return topics[0].title
     if len(baselines) == 1 and topics[0].baseline:
-        return f"{len(topics)} games compared with {topics[0].baseline.name}"
+        return f"{len(topics)} variants compared with {topics[0].baseline.name}"
     return wording.listed(topic.game.name for topic in topics)
 
 
