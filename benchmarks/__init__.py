@@ -1,0 +1,1 @@
+"""ruleshift beside its peers: `python -m benchmarks --help`."""
