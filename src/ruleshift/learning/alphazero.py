@@ -77,6 +77,7 @@ class _Run:
             self.replay.add(load_shard(folder, first))
         self.unsaved: list[Experience] = []
         self.saved_at = time.monotonic()
+        self.settled: dict[str, Array] | None = None
 
     @property
     def seconds(self) -> float:
@@ -117,6 +118,7 @@ class _Run:
 
     def absorb(self, batches: list[Batch], losses: list[float]) -> None:
         log, played = self.log, joined([batch.experience for batch in batches])
+        self.settled = None
         self.replay.add(played)
         self.unsaved.append(played)
         games = len(played.plies)
@@ -139,10 +141,17 @@ class _Run:
                 )
             )
 
+    def settle(self) -> None:
+        """Note a point to go on from. The learner changes in place, so it is copied."""
+        self.settled = {name: tensor.copy() for name, tensor in self.learner.state().items()}
+
     def save(self) -> None:
-        self.log.seconds = self.seconds
-        save_checkpoint(self.folder, self.log, self.learner.state(), joined(self.unsaved))
-        self.unsaved, self.saved_at = [], time.monotonic()
+        """Write the last settled point, if the log has not left it behind."""
+        learner, self.settled = self.settled, None
+        if learner:
+            self.log.seconds = self.seconds
+            save_checkpoint(self.folder, self.log, learner, joined(self.unsaved))
+            self.unsaved, self.saved_at, self.settled = [], time.monotonic(), learner
 
     def finish(self) -> Training:
         """Cool the network and write the model."""
@@ -161,34 +170,26 @@ class _Run:
 
 
 def _run_generations(run: _Run, seconds: float, games: float, progress: Reporter) -> None:
+    """Play whole generations while they fit, and then the games that are left over."""
     log = run.log
-    while True:
-        left = seconds - run.seconds - run.cooling_steps() * log.seconds_per_step
-        size = run.generation_games()
-        stop_at = time.monotonic() + left if math.isfinite(left) else None
-        if left <= 0 or log.games + size > games:
-            break
-        # The learner changes in place, so an interrupted generation must not be saved.
-        before = {name: tensor.copy() for name, tensor in run.learner.state().items()}
-        try:
-            batches, losses = run.play(size, stop_at, learn=True)
-        except KeyboardInterrupt:
-            log.seconds = run.seconds
-            save_checkpoint(run.folder, log, before, joined(run.unsaved))
-            raise
-        run.absorb(batches, losses)
-        if time.monotonic() - run.saved_at > CHECKPOINT_SECONDS:
-            run.save()
-        fraction = min(1.0, max(run.seconds / seconds, log.games / games))
-        detail = f"{log.games:,} games"
-        progress(
-            Progress(
-                f"learning {run.game.name}", fraction, run.seconds * (1 / fraction - 1), detail
-            )
-        )
-    run.save()
-    if left > 0 and log.games < games:
-        run.absorb(*run.play(int(games) - log.games, stop_at, learn=False))
+
+    def stop_at() -> float:
+        return run.began + seconds - run.cooling_steps() * log.seconds_per_step
+
+    run.settle()
+    try:
+        while time.monotonic() < stop_at() and log.games + run.generation_games() <= games:
+            run.absorb(*run.play(run.generation_games(), stop_at(), learn=True))
+            run.settle()
+            if time.monotonic() - run.saved_at > CHECKPOINT_SECONDS:
+                run.save()
+            done = min(1.0, max(run.seconds / seconds, log.games / games, 1e-3))
+            left = run.seconds * (1 / done - 1)
+            progress(Progress(f"learning {run.game.name}", done, left, f"{log.games:,} games"))
+    finally:
+        run.save()
+    if time.monotonic() < stop_at() and log.games < games:
+        run.absorb(*run.play(int(games) - log.games, stop_at(), learn=False))
 
 
 def train_alphazero(

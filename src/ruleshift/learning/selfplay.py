@@ -159,6 +159,14 @@ def _teach_by_alphabeta(
     return move, math.tanh(score / SCORE_UNIT), work.counts[alphabeta.NODES]
 
 
+@hook
+def _forget(searcher: Any) -> None:
+    """Drop what earlier games left behind."""
+
+
+_forget.register(alphabeta.AlphaBeta)(alphabeta.forget)
+
+
 @inline
 def _look_back(values: Array, movers: Array, result: int, result_weight: float) -> None:
     """Turn a game's search values into TD(lambda) targets. A capped game ends on its last value."""
@@ -223,6 +231,7 @@ def _play_many(
     plies, nodes = 0, 0
     for index in range(len(seeds)):
         desk.dice[0] = scramble(seeds[index])
+        _forget(searcher)
         start = random_below(desk.dice, len(starts))
         referee.copy_state(starts[start], desk.state)
         length, result, searched = _play_one(searcher, game, net, style, desk, out, plies, stop)

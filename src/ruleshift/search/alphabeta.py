@@ -98,6 +98,15 @@ def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
     )
 
 
+@kernel
+def forget(work: AlphaBeta) -> None:
+    """Make the next search as if it were the first."""
+    for i in range(len(work.table)):
+        work.table[i].bound = 0
+    for ply in range(MAX_PLY):
+        work.frames[ply].killer = 0
+
+
 @inline
 def _final_score(frame: Any, result: int, ply: int) -> int:
     return value_for(frame.mover, result, 0) * (WIN - ply)
