@@ -7,7 +7,6 @@ from ruleshift.games.chess.layout import (
     END,
     EVERY_PIECE,
     GATES,
-    GRASSHOPPERS,
     LINES,
     NEIGHBOURS,
     NO_SQUARE,
@@ -17,6 +16,8 @@ from ruleshift.games.chess.sets import ALL, NONE, Squares, get, has, highest, me
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.memory import stack_array
 
+ONE = np.uint64(1)
+"""Unsigned indices spare a test for wrapping round."""
 group_counts = stack_array(32, np.int16)
 
 
@@ -31,14 +32,15 @@ def slide(below: Squares, above: Squares, occupied: Squares) -> Squares:
 
 
 @kernel
-def hops(t: Record, gait: int, square: int, occupied: Squares) -> Squares:
+def hops(t: Record, term: int, square: int, occupied: Squares) -> Squares:
     """Beyond the first piece on a line, a cannon slides on and a grasshopper lands at once."""
     found = NONE
-    for term in range(t.bounds[gait, CANNONS], t.bounds[gait, END]):
+    while t.styles[term] != END:
         below, above = get(t.terms, term, square, 0), get(t.terms, term, square, 1)
         beyond = ~slide(below, above, occupied)
-        stops = occupied if term < t.bounds[gait, GRASSHOPPERS] else ALL
+        stops = occupied if t.styles[term] == CANNONS else ALL
         found |= slide(below & beyond, above & beyond, stops)
+        term += ONE
     return found
 
 
@@ -46,16 +48,16 @@ def hops(t: Record, gait: int, square: int, occupied: Squares) -> Squares:
 def rides(t: Record, gait: int, square: int, occupied: Squares) -> Squares:
     """The part of a gait's reach that depends on other pieces."""
     found = NONE
-    term = as_int(t.bounds[gait, LINES])
-    while term < t.bounds[gait, GATES]:
+    term = np.uint64(t.first_term[gait])
+    while t.styles[term] == LINES:
         found |= slide(get(t.terms, term, square, 0), get(t.terms, term, square, 1), occupied)
-        term += 1
-    while term < t.bounds[gait, CANNONS]:
+        term += ONE
+    while t.styles[term] == GATES:
         target = get(t.terms, term, square, 1)
         found |= NONE if get(t.terms, term, square, 0) & occupied else target
-        term += 1
-    if term < t.bounds[gait, END]:
-        found |= hops(t, gait, square, occupied)
+        term += ONE
+    if t.styles[term] != END:
+        found |= hops(t, term, square, occupied)
     return found & get(t.region, gait)
 
 

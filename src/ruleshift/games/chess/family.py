@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleshift.errors import PositionError
-from ruleshift.games.chess import hints  # noqa: F401  (it registers hooks)
 from ruleshift.games.chess.fen import SIDES, Fen, spell_piece
 from ruleshift.games.chess.inputs import move_features, position_features
 from ruleshift.games.chess.layout import (

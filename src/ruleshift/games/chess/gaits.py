@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleshift.games.chess.layout import CANNONS, GATES, GRASSHOPPERS, LINES
+from ruleshift.games.chess.layout import CANNONS, END, GATES, GRASSHOPPERS, LINES
 from ruleshift.games.chess.sets import Squares
 from ruleshift.kernel import Array
 from ruleshift.rules.betza import Style, Term, lame_path
@@ -31,8 +31,8 @@ class Gait:
     """The same, with first moves."""
     terms: Array
     """uint64[term, square, 2, 2], in the order of the groups."""
-    bounds: tuple[int, ...]
-    """Where each group of terms starts, then their number."""
+    styles: tuple[int, ...]
+    """The group of each term, then END."""
     mobility: float
     """How many squares it reaches on average."""
 
@@ -97,6 +97,6 @@ def lay_out(terms: tuple[Term, ...], sign: int, width: int, height: int, home: S
                 key = (_GROUPS[term.style], *((x, y) if upward else (-x, -y)))
                 pairs.setdefault(key, np.stack([nothing, nothing], 1))[:, int(upward)] |= ray
     order = sorted(pairs)
-    bounds = tuple(sum(key[0] < group for key in order) for group in range(GRASSHOPPERS + 2))
+    styles = (*(key[0] for key in order), END)
     laid = np.array([pairs[key] for key in order], np.uint64).reshape(-1, width * height, 2, 2)
-    return Gait(leaps, span, everything, laid, bounds, mobility)
+    return Gait(leaps, span, everything, laid, styles, mobility)

@@ -53,6 +53,12 @@ def forcing_moves(tables: ChessTables, state: Array, history: Array, moves: Arra
     )
 
 
+@inline
+def outweighs(worth: int, other: int) -> bool:
+    """The margin keeps bishop for knight, and the like, an even trade."""
+    return 4 * worth > 5 * other
+
+
 @kernel
 def blast_gain(t: Record, s: Record, origin: int, target: int) -> int:
     """The worth that the mover gains around an explosion, less that of the capturing piece."""
@@ -75,8 +81,7 @@ def capture_urgency(t: Record, s: Record, move: int, victim: int) -> int:
         gain += max(t.worth[new_piece_of(move)] - stake, 0)
     if t.explosions and victim != EMPTY:
         gain, stake = gain + blast_gain(t, s, origin, target), 0
-    # The margin keeps bishop for knight, and the like, an even trade.
-    if has(get(s.attacks, s.colour ^ 1), target) and 4 * stake > 5 * gain:
+    if has(get(s.attacks, s.colour ^ 1), target) and outweighs(stake, gain):
         gain -= stake
     if gain < 0 and not t.must_capture:
         return max(gain, -MAX_URGENCY)

@@ -11,13 +11,16 @@ import numpy as np
 
 from ruleshift.games import hooks
 from ruleshift.games.chess.attacks import far_reach
+from ruleshift.games.chess.hints import outweighs
 from ruleshift.games.chess.layout import (
     CASTLE,
     DROP,
     EMPTY,
     NO_SQUARE,
     NORMAL,
+    PIECE_SHIFT,
     PIECES,
+    WALL,
     ChessTables,
     Record,
     new_piece_of,
@@ -28,7 +31,7 @@ from ruleshift.games.chess.layout import (
     tables_of,
     target_of,
 )
-from ruleshift.games.chess.sets import NONE, Squares, get, has, members, put
+from ruleshift.games.chess.sets import NONE, Squares, get, has, holds, members, put
 from ruleshift.games.chess.variant import Variant
 from ruleshift.games.features import NO_FEATURE, Block, Features
 from ruleshift.kernel import Array, as_int, inline, kernel
@@ -40,8 +43,10 @@ MAX_COUNT = 8
 CLOCK_STAGES = 5
 WAIT_STAGES = 4
 NO_VICTIM, CHEAPER, EQUAL, DEARER = range(4)
-check_words = stack_array(2 * PIECES, np.uint64)
-checks_of = Struct([("by_piece", np.uint64, (PIECES, 2))]).view
+# Sets that describe moves, kept at indices that are no piece's. The rest are `find_checks`'s.
+ATTACKED, BY_PAWNS, SUPPORTED = WALL, WALL + 1, WALL + 2
+map_words = stack_array(2 * PIECES, np.uint64)
+maps_of = Struct([("sets", np.uint64, (PIECES, 2))]).view
 
 
 def position_features(variant: Variant, t: Record, by_colour: bool) -> Features:
@@ -97,6 +102,12 @@ def move_features(variant: Variant, t: Record) -> Features:
     for piece, letter in variant.pieces.items():
         for field, name, _, _ in kinds:
             t[field][piece] = features.offsets[f"{letter.upper()} {name}"]
+        for victim in variant.pieces:
+            gain, stake = int(t.worth[victim]), int(t.worth[piece])
+            cheap = victim & 1 == piece & 1 or outweighs(stake, gain)
+            t.trade[piece, victim] = (
+                CHEAPER if cheap else DEARER if outweighs(gain, stake) else EQUAL
+            )
     return features
 
 
@@ -155,8 +166,7 @@ def pawn_attacks(t: Record, s: Record, colour: int) -> Squares:
     found = NONE
     for square in members(get(s.side, colour) & ~get(s.riders)):
         piece = s.board[square]
-        hits = get(t.leaps, piece, square)
-        found |= hits if t.pawn[piece] else NONE
+        found |= get(t.leaps, piece, square) & get(t.if_pawn, piece)
     return found
 
 
@@ -177,47 +187,46 @@ def find_checks(t: Record, s: Record, checks: Array) -> None:
         put(found, checks, piece)
 
 
-@kernel
-def event_features(t: Record, s: Record, move: int, piece: int) -> tuple[int, int]:
-    """For a move that is more than a step: the class of its victim, and its last slot."""
-    sort, target = sort_of(move), target_of(move)
-    victim, trade, feature = as_int(s.board[target]), NO_VICTIM, t.sort_feature + sort
-    if sort == NORMAL and victim != EMPTY:
-        own = as_int(victim & 1 == s.colour)
-        gain, stake = as_int(t.worth[victim]), as_int(t.worth[piece])
-        trade = (
-            CHEAPER if own or 4 * stake > 5 * gain else DEARER if 4 * gain > 5 * stake else EQUAL
-        )
-        feature = t.taken_feature[victim] + 2 * own + has(get(s.attacks, s.colour ^ 1), target)
+@inline
+def special_feature(t: Record, move: int) -> int:
+    """The last slot of a promotion, drop, castling, en passant capture or pass."""
+    sort = sort_of(move)
     if new_piece_of(move) != EMPTY:
-        feature = t.new_feature[new_piece_of(move)] + as_int(sort == DROP)
-    elif sort == CASTLE and target < origin_of(move):
-        feature = t.sort_feature + NORMAL  # otherwise unused, so it stands for the queenside
-    return trade, feature
+        return t.new_feature[new_piece_of(move)] + as_int(sort == DROP)
+    # NORMAL is otherwise unused, so it stands for the queenside.
+    queenside = sort == CASTLE and target_of(move) < origin_of(move)
+    return t.sort_feature + (NORMAL if queenside else sort)
 
 
 @hooks.move_features.register(ChessTables)
 @kernel
 def describe_moves(tables: ChessTables, state: Array, moves: Array, count: int, out: Array) -> None:
     t, s = tables_of(tables.memory), state_of(state)
-    us = as_int(s.colour)
-    checks = checks_of(check_words()).by_piece
-    find_checks(t, s, checks)
-    attacked, by_pawns = get(s.attacks, us ^ 1), pawn_attacks(t, s, us ^ 1)
+    us = as_int(s.colour & 1)
+    maps = maps_of(map_words()).sets
+    find_checks(t, s, maps)
+    put(get(s.attacks, us ^ 1), maps, ATTACKED)
+    put(pawn_attacks(t, s, us ^ 1), maps, BY_PAWNS)
+    put(get(s.support), maps, SUPPORTED)
+    put(get(s.attacks, us), maps, SUPPORTED + 1)
     for i in range(count):
         move = as_int(moves[i])
         origin, target = origin_of(move), target_of(move)
-        piece = new_piece_of(move) | us if sort_of(move) == DROP else as_int(s.board[origin])
-        trade, event = NO_VICTIM, NO_FEATURE
-        if new_piece_of(move) | sort_of(move) | s.board[target]:
-            trade, event = event_features(t, s, move, piece)
+        piece, victim = as_int(s.board[origin]), as_int(s.board[target])
+        attacked = holds(maps, ATTACKED, target)
+        start = t.from_feature[piece] + t.seen[us, origin]
+        event = t.taken_feature[victim] + (2 * (victim & 1 ^ us ^ 1) + attacked) * (victim != EMPTY)
+        if move >> PIECE_SHIFT != 0:
+            event = special_feature(t, move)
+            if sort_of(move) >= CASTLE:
+                victim, start = EMPTY, NO_FEATURE
+                piece = new_piece_of(move) | us if sort_of(move) == DROP else piece
         # A piece that moves as it captures is itself one of the attackers of its target.
-        once, twice = get(s.attacks, us), get(s.support)
-        support = has(once if t.divergent[piece] and trade == NO_VICTIM else twice, target)
-        danger = has(attacked, target) + has(by_pawns, target)
-        escape = has(attacked, origin) + has(by_pawns, origin)
-        tactic = (((trade * 3 + danger) * 2 + support) * 3 + escape) * 2
+        support = holds(maps, SUPPORTED + (t.divergent[piece] & (victim == EMPTY)), target)
+        danger = attacked + holds(maps, BY_PAWNS, target)
+        escape = holds(maps, ATTACKED, origin) + holds(maps, BY_PAWNS, origin)
+        tactic = (((t.trade[piece, victim] * 3 + danger) * 2 + support) * 3 + escape) * 2
         out[i, 0] = t.to_feature[piece] + t.seen[us, target]
-        out[i, 1] = t.from_feature[piece] + t.seen[us, origin] if origin != target else NO_FEATURE
-        out[i, 2] = t.tactic_feature[piece] + tactic + has(get(checks, piece), target)
+        out[i, 1] = start
+        out[i, 2] = t.tactic_feature[piece] + tactic + holds(maps, piece, target)
         out[i, 3] = event

@@ -38,8 +38,9 @@ PIECES = 192
 QUIET = PIECES
 ROOK_LINES, NEIGHBOURS = 56, 57
 GAITS = 2 * PIECES
-MAX_TERMS = 400
-# A gait's terms lie in this order; t.bounds[gait] holds where each group starts, then the end.
+MAX_TERMS = 480
+# A gait's terms start at t.first_term[gait], and t.styles runs through these in order. A marker
+# ends them rather than a count, which would have LLVM unroll and vectorise loops of two turns.
 LINES, GATES, CANNONS, GRASSHOPPERS, END = range(5)
 
 NORMAL, EN_PASSANT, CASTLE, DROP, PASS = range(5)
@@ -78,14 +79,17 @@ TABLES = Struct(
         _sets("region", GAITS),
         _sets("sources", 2, MAX_SQUARES),  # from where a colour could attack a square
         _sets("brink", PIECES),  # from where a piece could promote
+        _sets("if_pawn", PIECES),  # ALL or NONE, which spares a branch
         _sets("alive", PIECES),  # where it may stop without promoting
         _sets("drop_region", WALL),
         _sets("files", MAX_WIDTH),
         _sets("line_starts", 4),  # squares that have a neighbour at line_steps[i]
         *(_sets(name) for name in ("board", "dark")),
         *(_sets(name, 2) for name in ("zone", "pawn_brink", "en_passant", "flag")),
-        ("bounds", np.uint16, (GAITS, 8)),
+        ("first_term", np.uint16, GAITS),
+        ("styles", np.uint8, MAX_TERMS),
         ("seen", np.uint8, (2, 128)),  # the square as a colour sees it
+        ("trade", np.uint8, (PIECES, PIECES)),  # how a victim compares with its capturer
         ("mirror", np.uint8, 128),
         ("promotions", np.uint8, (2, 32)),  # a pawn's choices, best first, ended by EMPTY
         ("white_pieces", np.uint8, PIECES // 2),  # every form in use, ended by EMPTY

@@ -1,11 +1,12 @@
 """Which moves are lawful: by masks where lines explain everything, else by trying each one."""
 
-from ruleshift.games.chess.attacks import far_reach, is_attacked, is_shielded
+import numpy as np
+
+from ruleshift.games.chess.attacks import ONE, far_reach, is_attacked, is_shielded
 from ruleshift.games.chess.layout import (
     DROP,
     EMPTY,
     EN_PASSANT,
-    GATES,
     LINES,
     NEIGHBOURS,
     NO_SQUARE,
@@ -39,7 +40,8 @@ def cover(t: Record, s: Record, attackers: Squares, occupied: Squares) -> tuple[
             continue
         if has(get(t.leaps, piece, source), king):
             allowed &= only(source)
-        for term in range(t.bounds[piece, LINES], t.bounds[piece, GATES]):
+        term = np.uint64(t.first_term[piece])
+        while t.styles[term] == LINES:
             ray = get(t.terms, term, source, as_int(king > source))
             if has(ray, king):
                 path = ray & spread(source, king) & ~only(king)
@@ -48,6 +50,7 @@ def cover(t: Record, s: Record, attackers: Squares, occupied: Squares) -> tuple[
                     allowed &= path | only(source)
                 elif size(blockers) == 1:
                     pinned |= blockers
+            term += ONE
     return allowed, pinned
 
 

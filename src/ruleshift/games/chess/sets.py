@@ -8,13 +8,14 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.core.typing import templates
 from numba.extending import lower_builtin, models, register_model, typeof_impl
 
-from ruleshift.kernel import Array
+from ruleshift.kernel import Array, as_int, inline
 
 Squares: TypeAlias = int
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -187,6 +188,12 @@ def get(array: Array, *index: int) -> Squares:
 def put(squares: Squares, array: Array, *index: int) -> None:
     """Store a set at array[index]."""
     array[index] = (squares & _WORD_MASK, squares >> 64 & _WORD_MASK)
+
+
+@inline
+def holds(array: Array, index: int, square: int) -> int:
+    """has(get(array, index), square), reading only the word that matters."""
+    return as_int(array[np.uint64(index), square >> 6 & 1] >> np.uint64(square & 63) & np.uint64(1))
 
 
 def _address(context: Any, builder: Any, kinds: Any, args: Any) -> Any:

@@ -7,10 +7,8 @@ import numpy as np
 from ruleshift.games.chess.gaits import Gait, lay_out, words
 from ruleshift.games.chess.layout import (
     COLOUR_BOUND,
-    END,
     EVERY_PIECE,
     EX_PAWN,
-    GATES,
     LEADER,
     MAJOR,
     MAX_TERMS,
@@ -29,7 +27,7 @@ from ruleshift.games.chess.layout import (
     piece_letter,
     tables_of,
 )
-from ruleshift.games.chess.sets import Squares, get, put
+from ruleshift.games.chess.sets import ALL, NONE, Squares, get, put
 from ruleshift.games.chess.variant import FILES, Variant
 from ruleshift.kernel import Array
 from ruleshift.rules.betza import Style, Term, parse
@@ -84,14 +82,15 @@ class Tables:
         v, t = self.variant, self.t
         home = v.double_step[colour] if any(term.first_only for term in terms) else 0
         gait = lay_out(terms, 1 - 2 * colour, v.width, v.height, home)
-        content = gait.terms.tobytes()
+        content = bytes(gait.styles) + gait.terms.tobytes()
         if content not in self._first_terms:
             first = self._first_terms[content] = self._term_count
-            self._term_count += len(gait.terms)
+            self._term_count += len(gait.styles)
             if self._term_count > MAX_TERMS:
-                raise v.error("pieces", f"may have at most {MAX_TERMS} lines and lame leaps in all")
-            t.terms[first : self._term_count, : v.squares] = gait.terms
-        t.bounds[index, : END + 1] = np.add(gait.bounds, self._first_terms[content])
+                raise v.error("pieces", f"have over {MAX_TERMS} lines and lame leaps in all")
+            t.terms[first : self._term_count - 1, : v.squares] = gait.terms
+            t.styles[first : self._term_count] = gait.styles
+        t.first_term[index] = self._first_terms[content]
         put(room, t.region, index)
         t.leaps[index, : v.squares] = gait.leaps & t.region[index]
         # Whether a move can be undone, or a piece is stranded, is judged without its region.
@@ -120,6 +119,7 @@ class Tables:
         v, t, keys = self.variant, self.t, self.variant.settings
         t.letter[piece] = piece_code(letter)
         t.royal[piece], t.pawn[piece] = letter in v.royal, letter in v.pawns
+        put(ALL if letter in v.pawns else NONE, t.if_pawn, piece)
         t.passant[piece] = "e" in v.betza[letter]
         t.resets[piece] = letter in v.chosen("move_rule_pieces", keys.move_rule_pieces, v.pawns)
         t.blast_proof[piece] = letter in v.chosen("blast_proof", keys.blast_proof, v.pawns)
@@ -233,7 +233,8 @@ class Tables:
     def _choose_legality(self) -> None:
         """Pick the fastest test of legality that is exact for these rules."""
         v, t = self.variant, self.t
-        only_lines = all(t.bounds[piece, GATES] == t.bounds[piece, END] for piece in v.pieces)
+        attacks = [term for terms in v.terms.values() for term in terms if term.captures]
+        only_lines = all(term.style in (Style.LEAP, Style.RIDE) for term in attacks)
         confined_rider = any(t.rides[piece_code(letter)] for letter in v.confined)
         limits = t.no_checks or t.no_facing
         t.open_lines = only_lines and not confined_rider and not limits

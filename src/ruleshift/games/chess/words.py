@@ -83,7 +83,7 @@ class _Words:
     def region(self, region: Region) -> str:
         white, black = region
         if white != black and self.v.flipped(white) == black:
-            return f"{self.squares(white)}, counted from its own side"
+            return f"{self.squares(white)} (counted from its own side)"
         return _by_side(self.squares(white), self.squares(black))
 
     def piece(self, letter: str) -> str:
@@ -103,7 +103,8 @@ class _Words:
             return ""
         if not any(self.v.double_step):
             return "There is no double step."
-        return f"A {self.names(letters)} may make its double step from {self.region(self.v.double_step)}."
+        region = self.region(self.v.double_step)
+        return f"A {self.names(letters)} may make its double step from {region}."
 
     def en_passant(self) -> str:
         v = self.v
@@ -126,7 +127,7 @@ class _Words:
             bool(v.pawns and any(v.promotions))
             and f"A {self.names(v.pawns)} promotes on {zone}: to {choices}.",
             bool(upgrades)
-            and f"A piece {must} promote when it moves to or from {zone}: {listed(upgrades, 'and')}.",
+            and f"A piece {must} promote on a move to or from {zone}: {listed(upgrades, 'and')}.",
             not self.keys.dead_ends and "No piece may stop where it could never move again.",
         )
 
@@ -174,7 +175,7 @@ class _Words:
             drops.forced and "A player who can drop must.",
             not drops.checks and bool(v.royal) and "A drop may not give check.",
             bool(inner)
-            and f"A {self.names(inner)} may not be put on its first rank or promote so.",
+            and f"A {self.names(inner)} may not go on its first rank or where it promotes.",
             bool(single) and f"A {self.names(single)} may not be put on a file that has its like.",
             bool(no_mate) and f"Mating by dropping a {self.names(no_mate)} loses.",
         )

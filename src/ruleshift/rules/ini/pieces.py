@@ -42,8 +42,8 @@ def checked_betza(line: Line, betza: str) -> str:
     unplayed = any(term.leap not in _LEAPS.get(term.style, {term.leap}) for term in terms)
     if unplayed or re.search(r"\d\d|g[a-z]*[A-Z]\d|p[a-z]*[A-Z]1", betza):
         raise line.error(
-            f"has moves that {ENGINE} misreads. It rides W, F and N, up to a range of 9, hops along "
-            "R, B and Q, and has lame N, A, Z and D. A TOML file has no such limits"
+            f"has moves that {ENGINE} misreads. It rides W, F and N, up to a range of 9, hops "
+            "along R, B and Q, and has lame N, A, Z and D. A TOML file has no such limits"
         )
     uses = (
         [term for term in terms if term.captures],
