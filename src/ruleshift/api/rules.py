@@ -11,7 +11,7 @@ from ruleshift.errors import RulesError
 from ruleshift.games.game import Game, load
 from ruleshift.rules import Rules, bundled_names, read_rules
 from ruleshift.rules.program import split_program
-from ruleshift.rules.reader import BUNDLED
+from ruleshift.rules.reader import BUNDLED, ini_sections
 
 
 class BundledGame(pydantic.BaseModel):
@@ -128,9 +128,7 @@ def _playable_parent(rules: Rules) -> Game | None:
 
 def list_sections(path: str | Path) -> SectionList:
     """Which sections of a variants.ini load, and why the others do not."""
-    from ruleshift.rules.ini import ini_sections
-
-    sections = [_section(name, rules) for name, rules in ini_sections(Path(path))]
+    sections = [_section(name, rules) for name, rules in ini_sections(path)]
     return SectionList(file=str(path), sections=sections)
 
 
@@ -152,9 +150,10 @@ def rules_toml(rules: str | Path | Rules | Game) -> str:
     game = load(rules)
     written = split_program(game.rules)[1] if game.rules.family == "python" else game.rules
     settings = written.settings
+    every = game.family.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
     defaults = {
         key: value
-        for key, value in game.family.settings.model_dump(mode="json", exclude_none=True).items()
+        for key, value in every.items()
         if key not in game.rules.settings and not isinstance(value, dict)
     }
     comments = "".join(f"# {line}\n" for line in tomli_w.dumps(defaults).splitlines())

@@ -52,6 +52,6 @@ def run(arguments: Sequence[str]) -> int:
         return FAILED
     except OSError as error:
         where = f"{error.filename2 or error.filename}: " if error.filename else ""
-        note(f"error: {where}{error.strerror or error}.")
+        note(f"error: {where}{str(error.strerror or error).rstrip('.')}.")
         return FAILED
     return DONE

@@ -174,8 +174,9 @@ def match(
     second: str,
     /,
     *,
-    games: Annotated[int, Parameter(metavar="N")] = 100,
+    games: Annotated[int | None, Parameter(metavar="N")] = None,
     minutes: Annotated[float | None, Parameter(metavar="M")] = None,
+    sprt: Annotated[str | None, Parameter(metavar="ELO0,ELO1", allow_leading_hyphen=True)] = None,
     max_moves: options.MaxMoves = None,
     save: Annotated[Path | None, Parameter(metavar="FILE")] = None,
     seed: options.Seed = 0,
@@ -187,10 +188,12 @@ def match(
     """Play two players against each other, each taking both sides.
 
     Args:
-        first: A PLAYER, such as random, model or model:runs/x,nodes=800. The score is this one's.
+        first: A PLAYER, such as random, uct,nodes=1000, model:runs/x or uci:stockfish.
+            The score is this one's.
         second: Its opponent.
-        games: How many games to play.
+        games: How many games to play. Default: 100, or up to 100,000 with --sprt.
         minutes: Start no more games after this long.
+        sprt: Stop once the games tell which of two Elo differences is the true one.
         save: Write the games to a .pgn, .sgf or .jsonl file, with or without .gz.
     """
     with showing_progress() as progress:
@@ -200,6 +203,7 @@ def match(
             second,
             games=games,
             minutes=minutes,
+            sprt=sprt,
             max_moves=max_moves,
             save=save,
             seed=seed,

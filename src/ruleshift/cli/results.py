@@ -115,6 +115,13 @@ def match(result: MatchResult, first: str, second: str) -> str:
         score, elo = result.score, result.elo
         lines.append(f"Score {score.value:.1%} (95% interval {score.low:.1%} to {score.high:.1%})")
         lines.append(f"Elo {elo.value:+.0f} (95% interval {elo.low:+.0f} to {elo.high:+.0f})")
+    if test := result.sprt:
+        verdicts = {"H0": f"accepts {test.elo0:+g}", "H1": f"accepts {test.elo1:+g}"}
+        lines.append(
+            f"SPRT of {test.elo0:+g} against {test.elo1:+g} Elo: "
+            f"{verdicts.get(test.accepted or '', 'undecided')} "
+            f"(log-likelihood ratio {test.llr:+.2f}, bound {test.bound:.2f})"
+        )
     return "\n".join(lines)
 
 
