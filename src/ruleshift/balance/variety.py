@@ -17,7 +17,7 @@ LEVELS = (
     Variety(opening=0.3, later=0.05),
     Variety(opening=0.5, later=0.1),
 )
-"""Narrowest first. Even the widest never gives up a draw or a win that the search can see."""
+"""Narrowest first. The widest is half of the gap between a draw and a loss."""
 TRIAL_GAMES = 64
 TRIAL_NODES = 100
 MAX_REPEATS = 2

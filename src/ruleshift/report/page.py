@@ -12,7 +12,7 @@ from ruleshift.report.charts import Axis, Lines, marked
 
 TITLES: dict[MeasureName, tuple[str, str]] = {
     "first_player_score": ("First player's score", "A draw is half a win; 50% is even."),
-    "draw_rate": ("Draw rate", "The share of games that nobody wins."),
+    "draw_rate": ("Draw rate", "Games that nobody wins."),
     "length": ("Length", "Moves by both sides together."),
 }
 # Title, the field of a curve's point, and its factor.
