@@ -1,6 +1,7 @@
 """A designer's file as rules: parameters, edits, the cache, and when it may run."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -147,3 +148,15 @@ def test_ordinary_python_compiles(write_game, capsys):
     # What moves() and result() write is thrown away.
     assert game.position("5,7 first").play("2").fen() == "3,7 second"
     assert capsys.readouterr().out == "at [5 7]\n"
+
+
+def test_the_games_in_the_guide_play():
+    guide = (Path(__file__).parents[2] / "docs" / "own-game.md").read_text("utf-8")
+    heap, edges, variant = (
+        *re.findall(r"```python\n(.*?)```", guide, re.DOTALL),
+        *re.findall(r"```toml\n(.*?)```", guide, re.DOTALL),
+    )
+    for name, text in {"heap.py": heap, "edges.py": edges, "variant.toml": variant}.items():
+        Path(name).write_text(text)
+    assert ruleshift.load("variant.toml", stones=4).start().play("4").result == -1
+    assert ruleshift.load("edges.py", size=2).position("xo/xxo/o1 first").play("c3").result == 1

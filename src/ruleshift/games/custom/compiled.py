@@ -58,8 +58,8 @@ def compiled(design: Design) -> Compiled:
 
 def _build(design: Design, names: dict[str, Any], key: str, fields: list[Any]) -> Compiled:
     for name, value in list(names.items()):
-        if function := design.own(value):
-            names[name] = guarded(function, design.file)
+        if design.owns(value):
+            names[name] = guarded(value, design.file)
         elif name in design.used:
             names[name] = _constant(value)
     names.update(_SUPPORT | {name: names.get(name, own) for name, own in _BUILT_INS.items()})
@@ -126,11 +126,13 @@ def _number(value: Any) -> Any:
     return value or 0
 
 
-@overload(_number, jit_options=PRIMITIVE, strict=False)
 def _compiled_number(value: Any) -> Any:
     if isinstance(getattr(value, "type", value), types.Integer | types.Float | types.NoneType):
         return lambda value: 0 if value is None else value + 0
     return None
+
+
+overload(_number, jit_options=PRIMITIVE, strict=False)(_compiled_number)
 
 
 @verifier("play() must return the player who moves next: 1 or -1")

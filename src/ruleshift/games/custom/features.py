@@ -13,9 +13,17 @@ from typing import Any
 import numpy as np
 
 from ruleshift.games import hooks
-from ruleshift.games.boards.kernels import PATTERN_VALUES
+from ruleshift.games.boards.kernels import EMPTY, PATTERN_VALUES
 from ruleshift.games.custom.kernels import copy_array, ends_of, own_play, own_result, player_of
-from ruleshift.games.custom.layout import ARRAY, PASS, header_of, layout_of, scratch_array
+from ruleshift.games.custom.layout import (
+    ARRAY,
+    FIRST_STEP,
+    PASS,
+    STEP_BASE,
+    header_of,
+    layout_of,
+    scratch_array,
+)
 from ruleshift.games.custom.upkeep import JOINS, REACHES, at, side_at
 from ruleshift.games.features import NO_FEATURE
 from ruleshift.games.hooks import ONGOING
@@ -30,40 +38,24 @@ OUTCOMES = 4
 AMOUNTS = 16
 
 
-@inline
-def _piece(layout: Any, state: Array, colour: int, cell: int) -> int:
-    return as_int(layout.piece[np.uint64(colour), np.uint64(at(state, ARRAY + cell) & 255)])
-
-
-@inline
-def _class(layout: Any, state: Array, colour: int, index: int) -> int:
-    return as_int(layout.pattern_class[np.uint64(colour), state[np.uint64(index)]])
-
-
-@inline
-def _surroundings(layout: Any, state: Array, colour: int, cell: int) -> int:
-    """What a cell holds, and the pattern around it."""
-    around = _class(layout, state, colour, layout.near + cell)
-    return side_at(layout, state, colour, cell) * layout.classes + around
-
-
-@inline
-def _contact(layout: Any, state: Array, colour: int, cell: int) -> int:
-    """What a piece of `colour` would do on a cell; 0 where there is a piece already."""
-    contact = at(state, layout.links + cell) >> 8 * colour & 255
-    return contact if at(state, ARRAY + cell) == 0 else 0
-
-
 @kernel
 def _cell_features(layout: Any, state: Array, colour: int, out: Array) -> None:
-    cells = layout.cells
+    # The compiler cannot tell that writing `out` leaves the layout alone, so it is read first.
+    cells, classes, first_pattern = layout.cells, layout.classes, layout.pattern_at
     first_piece = layout.piece_at + (colour * (2 * layout.kinds + 1) - 1) * cells
-    for cell in range(cells):
-        piece = _piece(layout, state, colour, cell)
-        out[np.uint64(cell)] = first_piece + piece * cells + cell if piece else NO_FEATURE
-        bare = at(state, layout.near + cell) == at(layout.bare_pattern, cell)
-        pattern = layout.pattern_at + _surroundings(layout, state, colour, cell)
-        out[np.uint64(cells + cell)] = NO_FEATURE if bare & (piece == 0) else pattern
+    pieces, sides, class_of = (
+        layout.piece[colour],
+        layout.side[colour],
+        layout.pattern_class[colour],
+    )
+    contents, near, patterns = state[ARRAY:], state[layout.near :], out[cells:]
+    for index in range(cells):
+        cell = np.uint64(index)
+        content, around = np.uint8(contents[cell]), near[cell]
+        piece = as_int(pieces[content])
+        pattern = first_pattern + as_int(sides[content]) * classes + as_int(class_of[around])
+        out[cell] = (first_piece + piece * cells + index) * (piece != 0)
+        patterns[cell] = pattern * ((around != layout.bare_pattern[cell]) | (piece != 0))
 
 
 @kernel
@@ -94,15 +86,30 @@ def features(tables: Any, state: Array, out: Array) -> None:
     out[slot + counters] = layout.turn_at + colour
 
 
-@inline
-def _target_features(layout: Any, state: Array, colour: int, cell: int, out: Array) -> None:
-    out[0] = layout.target_at + colour * layout.cells + cell
-    out[1] = layout.near_at + _surroundings(layout, state, colour, cell)
-    out[2] = layout.far_at + _class(layout, state, colour, layout.far + cell)
-    if layout.tracks_groups:
-        first = layout.joins_at + colour * 2 * CONTACTS
-        out[3] = first + _contact(layout, state, colour, cell)
-        out[4] = first + CONTACTS + _contact(layout, state, 1 - colour, cell)
+@kernel
+def _target_features(layout: Any, state: Array, colour: int, moves: Array, out: Array) -> None:
+    """Fill the first slots for the cell that each move ends on; any cell, if there is none."""
+    cells, classes, groups = layout.cells, layout.classes, layout.tracks_groups
+    first_cell, first_near, first_far = (
+        layout.target_at + colour * cells,
+        layout.near_at,
+        layout.far_at,
+    )
+    first_contact = layout.joins_at + colour * 2 * CONTACTS
+    sides, class_of = layout.side[colour], layout.pattern_class[colour]
+    contents, near = state[ARRAY:], state[layout.near :]
+    far, links = state[layout.far :], state[layout.links :]
+    for i in range(len(moves)):
+        move, row = at(moves, i), out[np.uint64(i)]
+        cell = np.uint64(move if move < cells else min((move - FIRST_STEP) % STEP_BASE, cells - 1))
+        side = as_int(sides[np.uint8(contents[cell])])
+        row[0] = first_cell + as_int(cell)
+        row[1] = first_near + side * classes + as_int(class_of[near[cell]])
+        row[2] = first_far + as_int(class_of[far[cell]])
+        if groups:
+            both = as_int(links[cell]) * (side == EMPTY)
+            row[3] = first_contact + (both >> 8 * colour & 255)
+            row[4] = first_contact + CONTACTS + (both >> 8 - 8 * colour & 255)
 
 
 @kernel
@@ -111,10 +118,13 @@ def _step_features(
 ) -> None:
     across = min(max(as_int(layout.column[target]) - layout.column[origin], -FARTHEST), FARTHEST)
     down = min(max(as_int(layout.row[target]) - layout.row[origin], -FARTHEST), FARTHEST)
-    piece = colour * (2 * layout.kinds + 2) + _piece(layout, state, colour, origin)
+    piece = colour * (2 * layout.kinds + 2) + as_int(
+        layout.piece[colour, at(state, ARRAY + origin) & 255]
+    )
     offset = (piece * OFFSETS + across + FARTHEST) * OFFSETS + down + FARTHEST
     out[0] = layout.origin_at + colour * layout.cells + origin
-    out[1] = layout.left_at + _surroundings(layout, state, colour, origin)
+    around = as_int(layout.pattern_class[colour, state[layout.near + origin]])
+    out[1] = layout.left_at + side_at(layout, state, colour, origin) * layout.classes + around
     out[2] = layout.offset_at + offset * PATTERN_VALUES + side_at(layout, state, colour, target)
 
 
@@ -129,7 +139,7 @@ def _effect_features(tables: Any, state: Array, move: int, out: Array) -> None:
     rise = fall = riser = faller = 0
     for counter in range(counters):
         index = np.uint64(layout.cells + counter)
-        change = as_int(array[index]) - np.int16(state[np.uint64(ARRAY) + index])
+        change = as_int(array[index]) - as_int(np.int16(state[np.uint64(ARRAY) + index]))
         rise, riser = (change, counter) if change > rise else (rise, riser)
         fall, faller = (-change, counter) if -change > fall else (fall, faller)
     outcome = own_result(tables, array, player_of(following))
@@ -143,24 +153,30 @@ def _effect_features(tables: Any, state: Array, move: int, out: Array) -> None:
 @kernel
 def move_features(tables: Any, state: Array, moves: Array, count: int, out: Array) -> None:
     layout, colour = layout_of(tables.memory), as_int(header_of(state).colour)
-    slots = out.shape[1]
-    for i in range(count):
-        move, row = at(moves, i), out[np.uint64(i)]
+    slots, cells = out.shape[1], layout.cells
+    first_step = 3 + 2 * layout.tracks_groups
+    if cells:
+        _target_features(layout, state, colour, moves[:count], out)
+    for i in range(count if layout.has_steps or _any_beyond(moves[:count], cells) else 0):
+        move, row = at(moves, i), out[i]
         origin, target = ends_of(layout, move)
-        if target < 0 or layout.has_steps:
-            for slot in range(slots):
-                row[slot] = NO_FEATURE
+        for slot in range(0 if target < 0 else first_step, slots):
+            row[slot] = NO_FEATURE
         if target < 0:
             number = NUMBERS if move == PASS else move % NUMBERS
             row[0] = layout.number_at + colour * (NUMBERS + 1) + number
-        else:
-            _target_features(layout, state, colour, target, row)
-        if origin >= 0 and layout.has_steps:
-            _step_features(
-                layout, state, colour, origin, target, row[3 + 2 * layout.tracks_groups :]
-            )
-        if layout.looks_ahead:
-            _effect_features(tables, state, move, row[slots - 3 :])
+        elif origin >= 0 and layout.has_steps:
+            _step_features(layout, state, colour, origin, target, row[first_step:])
+    for i in range(count if layout.looks_ahead else 0):
+        _effect_features(tables, state, at(moves, i), out[i][slots - 3 :])
+
+
+@inline
+def _any_beyond(moves: Array, cells: int) -> bool:
+    found = False
+    for i in range(len(moves)):
+        found |= at(moves, i) >= cells
+    return found
 
 
 HOOKS = {hooks.features: features, hooks.move_features: move_features}

@@ -12,6 +12,7 @@ from ruleshift.games.custom.layout import (
     ARRAY,
     FIRST_STEP,
     NEUTRAL,
+    OFF,
     STEP_BASE,
     header_of,
     layout_of,
@@ -110,8 +111,14 @@ def _clear_spares(layout: Any, state: Array) -> None:
 @kernel
 def _follow(layout: Any, state: Array, array: Array) -> None:
     """Bring `state` up to date with what a move did to `array`."""
-    changed_cells, placed = 0, -1
+    # This loop has no branch, so it takes many elements at a time. Most moves change few.
+    first, last = np.int16(len(array)), np.int16(-1)
     for i in range(len(array)):
+        differs = np.uint16(array[np.uint64(i)]) != state[np.uint64(ARRAY + i)]
+        first = min(first, np.int16(i if differs else OFF))
+        last = max(last, np.int16(i if differs else -1))
+    changed_cells, placed = 0, -1
+    for i in range(first, last + 1):
         old = state[np.uint64(ARRAY + i)]
         if np.uint16(array[np.uint64(i)]) != old:
             _store(layout, state, i, as_int(array[i]))

@@ -6,9 +6,10 @@ import inspect
 import sys
 import types
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
+from numba.extending import is_jitted
 
 from ruleshift.errors import suggestion
 from ruleshift.games.custom.faults import Fault, blaming, code_name, name_file
@@ -60,6 +61,10 @@ class Design:
         vars(module)["_rs_Fault"] = Fault
         with blaming(self.file):
             exec(self._code, vars(module))
+        for name, value in list(vars(module).items()):
+            # A designer's own @njit would compile without the guards.
+            if is_jitted(value) and self.owns(value.py_func):
+                setattr(module, name, value.py_func)
         return vars(module)
 
     def call(self, name: str, *args: Any) -> Any:
@@ -83,24 +88,20 @@ class Design:
         """Whether compiled code refers to one of `things`, directly or through a module."""
         values = [self.names.get(name) for name in self.used]
         modules = [value for value in values if inspect.ismodule(value)]
-        codes = [code for value in values if (own := self.own(value)) for code in _codes(own)]
+        codes = [code for value in values if self.owns(value) for code in _codes(value)]
         attributes = {name for code in codes for name in code.co_names}
         values += [vars(module).get(name) for module in modules for name in attributes]
         return any(value is thing for value in values for thing in things)
 
-    def own(self, value: Any) -> types.FunctionType | None:
-        """`value` as a plain function, if the file defines it; a designer's @njit is taken off."""
-        function = getattr(value, "py_func", value)
-        ours = inspect.isfunction(function) and function.__code__.co_filename == code_name(
-            self.file
-        )
-        return function if ours else None
+    def owns(self, value: Any) -> TypeGuard[types.FunctionType]:
+        """Whether `value` is a function that the file defines."""
+        return inspect.isfunction(value) and value.__code__.co_filename == code_name(self.file)
 
     def constants(self, names: dict[str, Any]) -> dict[str, str]:
         """The values that compilation would freeze, from one run's globals."""
         values = {name: names.get(name) for name in sorted(self.used)}
         return {
-            name: _plain(own.__defaults__ if (own := self.own(value)) else value)
+            name: _plain(value.__defaults__ if self.owns(value) else value)
             for name, value in values.items()
         }
 
@@ -139,8 +140,8 @@ class Design:
                 raise self.fault(name, problem)
             if name not in used:
                 used.add(name)
-                function = self.own(self.names.get(name))
-                for inner in _globals(function) if function else ():
+                function = self.names.get(name)
+                for inner in _globals(function) if self.owns(function) else ():
                     visit(inner, (*callers, name))
 
         for name in COMPILED:

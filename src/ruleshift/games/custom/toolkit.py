@@ -29,7 +29,7 @@ lower_builtin(_frozen, types.Array)(
 
 
 @inline
-def _on_board(game: Any, cell: int) -> np.uint64:
+def _on_board(game: Any, cell: int) -> Any:
     if not 0 <= cell < game.cells:
         raise IndexError("there is no such cell")
     return np.uint64(cell & 0x7FFF)  # `&` refuses a fraction, which the cast would round

@@ -109,12 +109,13 @@ def link_new_piece(layout: Any, state: Array, cell: int) -> None:
         if state[ARRAY + other] == state[ARRAY + cell]:
             root = _root(layout, state, other)
     # Most pieces only make a group longer, and then its other neighbours see no change.
-    if NO_GROUP < root < cell and at(layout.rim, cell) & ~at(state, layout.links + root) == 0:
-        state[layout.links + cell] = root
-        _renew_around(layout, state, cell, colour)
-        return
-    members = cell_list()
-    for i in range(_link_group(layout, state, cell, members)):
+    longer = root != NO_GROUP and at(layout.rim, cell) & ~at(state, layout.links + root) == 0
+    members, size = cell_list(), 1
+    if longer and root < cell:
+        members[0], state[layout.links + cell] = cell, root
+    else:
+        size = _link_group(layout, state, cell, members)
+    for i in range(1 if longer else size):
         _renew_around(layout, state, at(members, i), colour)
 
 
