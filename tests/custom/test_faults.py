@@ -169,3 +169,12 @@ def test_a_slip_that_random_play_misses_is_caught_in_search(write_game):
     with pytest.raises(RulesError, match=r"game.py, line 9: an index") as caught:
         position.perft(2)
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_hidden_state_is_found_by_asking_twice(write_game):
+    top = """
+    import ctypes, itertools
+    tick = ctypes.CFUNCTYPE(ctypes.c_int)(itertools.count().__next__)
+    """
+    path = write_game(top=top, play="state[1] = tick() % 2" + GO_ON)
+    assert "play() gave two answers to one question" in complaint(path, "def play")
