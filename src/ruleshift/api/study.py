@@ -46,7 +46,8 @@ def study(
     nodes: the think times; by default three that suit the budget.
     games: how many to play at each think time. Without `minutes`, the study repeats exactly.
     max_moves: games are stopped, unfinished, after this many moves by both sides together.
-    from_scratch: ignore bundled and cached models. A study never starts from one at present.
+    from_scratch: ignore bundled and cached models. Otherwise games that are compared all start
+        from their baseline's, if it fits them all.
     """
     threads = checked_options(
         minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads, device=device
@@ -58,7 +59,7 @@ def study(
     if minutes is None and games is None:
         minutes = DEFAULT_MINUTES
     seconds = None if minutes is None else 60 * minutes
-    request = Request(seconds, _ladder(nodes), games, max_moves, seed, threads)
+    request = Request(seconds, _ladder(nodes), games, max_moves, seed, threads, from_scratch)
     clock = Clock(seconds)
     with clock.starting_up():
         subjects = subjects_of([load(each) for each in rules], _baseline(baseline))

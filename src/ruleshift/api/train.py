@@ -11,7 +11,7 @@ from ruleshift.nets.model import load_model
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.runs.folder import RunFolder, default_folder
-from ruleshift.runs.models import keep_model
+from ruleshift.runs.models import keep_model, starting_model
 
 CHOICE_FILE = "search.json"
 CHOICE_SHARE = 0.03
@@ -33,7 +33,10 @@ def train(
     from_scratch: bool = False,
     progress: Reporter | None = None,
 ) -> Training:
-    """Learn a game for `minutes` (10 by default) or `games`, counting what `out` already holds."""
+    """Learn a game for `minutes` (10 by default) or `games`, counting what `out` already holds.
+
+    Unless `from_scratch`, a new run starts from the kept model of the game or of an ancestor.
+    """
     threads = checked_options(
         minutes=minutes, games=games, seed=seed, threads=threads, device=device
     )
@@ -42,8 +45,11 @@ def train(
     game, report = load(rules), progress or quiet
     seconds = None if games and not minutes else 60 * (minutes or DEFAULT_MINUTES)
     choice_seconds = min(CHOICE_SHARE * (seconds or 0), MAX_CHOICE_SECONDS)
-    identity = {"rules": game.rules.as_json(), "method": method, "seed": seed}
-    with RunFolder(out or default_folder("train", [game], seed), "train", identity) as folder:
+    identity: dict[str, object] = {"rules": game.rules.as_json(), "method": method, "seed": seed}
+    identity["from_scratch"] = from_scratch
+    with RunFolder(
+        out or default_folder("train", [game], seed, from_scratch), "train", identity
+    ) as folder:
         report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
         warm_up(game)
         training = train_alphazero(
@@ -53,6 +59,7 @@ def train(
             games=games,
             seed=seed,
             threads=threads,
+            start=None if from_scratch else starting_model(game, cached=seconds is not None),
             progress=report,
         )
         model = load_model(training.model)

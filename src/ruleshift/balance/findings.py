@@ -53,6 +53,8 @@ class Learning(BaseModel):
     model: str
     """The model file, relative to the report."""
     digest: str
+    started_from: str | None = None
+    """The rules of the model that gave the first weights; None if it learned from nothing."""
     seconds: float
     games: int
     positions: int

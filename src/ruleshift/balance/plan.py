@@ -50,6 +50,7 @@ class Request:
     max_moves: int | None
     seed: int
     threads: int
+    from_scratch: bool = False
 
 
 class Effort(BaseModel):

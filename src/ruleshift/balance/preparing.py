@@ -15,7 +15,7 @@ from ruleshift.errors import ModelError
 from ruleshift.nets.model import Model, SearchName, load_model
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress
-from ruleshift.runs.models import keep_model
+from ruleshift.runs.models import keep_model, starting_model
 
 OVERRUN = 1.25
 """How much longer than the others one subject may have trained, before the study is unfair."""
@@ -35,8 +35,12 @@ def prepare(study: Study) -> Search:
         for subject in study.subjects:
             warm_up(subject.game)
     study.clock.charge(sum(study.standing.trained.values()))
+    roots = {subject.root for subject in study.subjects}
+    starts = {root: _common_start(study, root) for root in roots}
     for subject in study.subjects:
-        study.players.learning[subject.folder] = _learn(study, subject, effort)
+        study.players.learning[subject.folder] = _learn(
+            study, subject, effort, starts[subject.root]
+        )
     name, matches = _choose_search(study)
     search = Search(name=name, matches=matches, variety=_choose_variety(study, name))
     for subject in study.subjects:
@@ -89,7 +93,22 @@ def _announcement(study: Study, effort: plan.Effort) -> str:
     )
 
 
-def _learn(study: Study, subject: Subject, effort: plan.Effort) -> Learning:
+def _common_start(study: Study, root: Subject) -> Model | None:
+    """The model that a baseline and its variants all start from; a head start for only some of
+    them would pass for an effect of the rules. It is saved, as the cache may change meanwhile."""
+    path = study.folder.path / root.folder / "start.safetensors"
+    if path.exists():
+        return load_model(path)
+    if study.request.from_scratch or study.standing.trained:
+        return None
+    model = starting_model(root.game, cached=study.request.seconds is not None)
+    if not (model and all(model.can_start(s.game) for s in study.subjects if s.root is root)):
+        return None
+    model.save(path)
+    return load_model(path)
+
+
+def _learn(study: Study, subject: Subject, effort: plan.Effort, start: Model | None) -> Learning:
     from ruleshift.learning.alphazero import train_alphazero
 
     def show(step: Progress) -> None:
@@ -106,6 +125,7 @@ def _learn(study: Study, subject: Subject, effort: plan.Effort) -> Learning:
             games=effort.games,
             seed=subject.seed(study.request.seed, "training"),
             threads=study.request.threads,
+            start=start,
             progress=show,
         )
     except KeyboardInterrupt:
@@ -120,6 +140,7 @@ def _learn(study: Study, subject: Subject, effort: plan.Effort) -> Learning:
     return Learning(
         model=model.relative_to(study.folder.path).as_posix(),
         digest=load_model(model).digest,
+        started_from=training.started_from,
         seconds=training.seconds,
         games=training.games,
         positions=training.positions,

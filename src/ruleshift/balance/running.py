@@ -20,6 +20,7 @@ def identity(subjects: Sequence[Subject], request: plan.Request) -> dict[str, An
         "rules": [[each.name, each.game.rules.digest] for each in subjects],
         "baselines": [each.baseline and each.baseline.name for each in subjects],
         "seed": request.seed,
+        "from_scratch": request.from_scratch,
         "max_moves": request.max_moves,
     }
 

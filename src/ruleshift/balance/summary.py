@@ -79,10 +79,16 @@ def caveats(report: Report) -> list[str]:
             "so the headline uses the shortest, and only large differences can show."
         )
     found.append(
-        f"The players are weak. Each learned from nothing for about {_learning_time(report)}. "
-        "Weak players decide games by mistakes, so experts usually draw more, and a rule may "
+        f"The players are not experts. They learned for about {_learning(report)}. "
+        "Weaker players decide more games by mistakes, so experts usually draw more, and a rule may "
         "matter differently to them. Trust a finding more if it holds as the think time grows."
     )
+    if _ancestors(report) and len(report.games) > 1:
+        found.append(
+            f"The players share an ancestor. They started from a model of {_ancestors(report)}, "
+            "and then got the same training. So a variant's player may keep habits of that game, "
+            "and miss part of what its new rules allow. --from-scratch starts them from nothing."
+        )
     found.append(
         "Each game was learned once. The intervals cover the luck of the games played, but not "
         "the luck of training, and equal training may not give equal skill at two games. "
@@ -178,7 +184,7 @@ def _basis(report: Report) -> str:
     stopped = f" ({unfinished:,} of them unfinished)" if unfinished else ""
     return (
         f"This rests on {counted(sum(counts), 'game')}{stopped} between computer players that "
-        f"taught themselves for about {_learning_time(report)} and look at "
+        f"taught themselves for about {_learning(report)}, and look at "
         f"{counted(report.headline_nodes, 'position')} a move. Stronger players may find otherwise."
     )
 
@@ -215,6 +221,17 @@ def _caveats_of(game: GameReport, report: Report) -> Iterator[str]:
 
 def _headline_counts(report: Report) -> list[int]:
     return [game.rung(report.headline_nodes).games for game in report.games]
+
+
+def _ancestors(report: Report) -> str:
+    names = sorted({game.learning.started_from or "" for game in report.games} - {""})
+    return listed(names) if names else ""
+
+
+def _learning(report: Report) -> str:
+    ancestors = _ancestors(report)
+    start = f"a trained model of {ancestors}" if ancestors else "nothing"
+    return f"{_learning_time(report)}, starting from {start}"
 
 
 def _learning_time(report: Report) -> str:

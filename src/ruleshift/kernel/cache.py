@@ -24,12 +24,12 @@ from ruleshift.files import cache_folder, write_file
 
 _PACKAGES = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (ruleshift[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_hook_modules: defaultdict[type, set[str]] = defaultdict(set)
+_hooks: defaultdict[type, set[tuple[str, str]]] = defaultdict(set)
 
 
-def depend_on(tables: type, module: str) -> None:
-    """Note that code compiled for `tables` includes kernels of `module`."""
-    _hook_modules[tables].add(module)
+def depend_on(tables: type, declared_in: str, implemented_in: str) -> None:
+    """Note the modules of a hook, and of its kernel for `tables`."""
+    _hooks[tables].add((declared_in, implemented_in))
 
 
 @functools.cache
@@ -49,23 +49,26 @@ def _imports(module: str) -> set[str]:
     return {name for name in found if _source(name)}
 
 
-def _with_imports(modules: Iterable[str]) -> list[str]:
-    seen: set[str] = set()
-    waiting = set(modules)
-    while waiting:
-        seen |= waiting
-        waiting = {name for module in waiting for name in _imports(module)} - seen
-    return sorted(seen)
-
-
-def _modules_of(argument_types: Iterable[Any]) -> Iterator[str]:
-    """The modules that define the NamedTuple classes among the types, and their hooks."""
+def _classes(argument_types: Iterable[Any]) -> Iterator[type]:
+    """The NamedTuple classes among Numba's types, nested ones included."""
     for argument in argument_types:
         if isinstance(argument, types.BaseNamedTuple):
-            yield argument.instance_class.__module__
-            yield from _hook_modules[argument.instance_class]
+            yield argument.instance_class
         if isinstance(argument, types.BaseTuple):
-            yield from _modules_of(argument.types)
+            yield from _classes(argument.types)
+
+
+def _reachable(module: str, classes: list[type]) -> list[str]:
+    """The modules whose code can end up in an entry of `module` that takes these classes."""
+    hooks = [pair for tables in classes for pair in _hooks[tables]]
+    seen: set[str] = set()
+    waiting = {module, *(tables.__module__ for tables in classes)}
+    while waiting:
+        seen |= waiting
+        waiting = {name for found in waiting for name in _imports(found)}
+        waiting |= {implemented for declared, implemented in hooks if declared in seen}
+        waiting -= seen
+    return sorted(seen)
 
 
 class EntryCache(caching.NullCache):  # type: ignore[misc]
@@ -76,7 +79,7 @@ class EntryCache(caching.NullCache):  # type: ignore[misc]
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         function = self._function
-        modules = _with_imports([function.__module__, *_modules_of(signature)])
+        modules = _reachable(function.__module__, list(_classes(signature)))
         settings = (numba.__version__, sys.version, numba.config.BOUNDSCHECK, codegen.magic_tuple())
         key = repr((function.__module__, signature, settings, [_source(m) for m in modules]))
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]

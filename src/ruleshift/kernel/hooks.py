@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, cast
 
 from numba.extending import overload
 
@@ -10,7 +10,13 @@ from ruleshift.kernel.cache import depend_on
 from ruleshift.kernel.compiler import OPTIONS, Function, PartCompiler, inline
 
 
-def hook(default: Callable[..., Any]) -> Any:
+class Hook(Protocol):
+    def __call__(self, *args: Any) -> Any: ...
+
+    def register(self, tables: type) -> Callable[[Function], Function]: ...
+
+
+def hook(default: Callable[..., Any]) -> Hook:
     """Declare a hook whose body serves every class that registers nothing.
 
     Register a kernel with `@the_hook.register(TablesClass)` above its `@kernel` or `@inline`.
@@ -21,7 +27,7 @@ def hook(default: Callable[..., Any]) -> Any:
     def register(tables: type) -> Callable[[Function], Function]:
         def decorate(implementation: Function) -> Function:
             add(tables, implementation)
-            depend_on(tables, implementation.__module__)
+            depend_on(tables, default.__module__, implementation.__module__)
             return implementation
 
         return decorate
@@ -42,4 +48,4 @@ def hook(default: Callable[..., Any]) -> Any:
     call.register = register  # type: ignore[attr-defined]
     options = OPTIONS | {"forceinline": True, "pipeline_class": PartCompiler}
     overload(call, jit_options=options, strict=False, target="generic")(choose)
-    return call
+    return cast(Hook, call)

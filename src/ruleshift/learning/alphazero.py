@@ -23,7 +23,7 @@ from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
 from ruleshift.learning.checkpoint import Log, Point, load_checkpoint, load_shard, save_checkpoint
 from ruleshift.learning.learner import Learner
-from ruleshift.learning.recipe import recipe_for
+from ruleshift.learning.recipe import Recipe, recipe_for
 from ruleshift.learning.replay import Replay
 from ruleshift.learning.selfplay import Batch, Experience, joined, self_play
 from ruleshift.nets.model import MODEL_FILE, Model, card_for
@@ -52,6 +52,8 @@ class Training(pydantic.BaseModel):
     format: int = 1
     model: str
     """The model file."""
+    started_from: str | None
+    """The name of the rules whose model gave the first weights; None if it learned from nothing."""
     seconds: float
     games: int
     positions: int
@@ -60,14 +62,20 @@ class Training(pydantic.BaseModel):
 
 
 class _Run:
-    def __init__(self, game: Game, folder: Path, seed: int, threads: int) -> None:
+    def __init__(
+        self, game: Game, folder: Path, seed: int, threads: int, recipe: Recipe, start: Model | None
+    ) -> None:
         self.game, self.folder, self.seed, self.threads = game, folder, seed, threads
         self.began = time.monotonic()
-        fresh = Log(recipe=recipe_for(game), positions_per_game=game.family.typical_plies)
+        fresh = Log(
+            recipe=recipe,
+            started_from=start and start.card.rules["name"],
+            positions_per_game=game.family.typical_plies,
+        )
         self.log, saved = load_checkpoint(folder) or (fresh, {})
         self.began -= self.log.seconds
         self.recipe = self.log.recipe
-        self.learner = Learner(game, self.recipe, seed)
+        self.learner = Learner(game, self.recipe, seed, None if saved else start)
         self.learner.steps = self.log.steps
         state = self.learner.state()
         for name, tensor in saved.items():
@@ -157,10 +165,17 @@ class _Run:
         """Cool the network and write the model."""
         steps, log = self.cooling_steps(), self.log
         interruptible(lambda stop: self.learner.learn(self.replay, steps, stop, cool=True))
-        card = card_for(self.game, seed=self.seed, games=log.games, positions=log.positions)
+        card = card_for(
+            self.game,
+            seed=self.seed,
+            games=log.games,
+            positions=self.recipe.head_start + log.positions,
+            started_from=log.started_from,
+        )
         Model(self.learner.tensors(averaged=False), card).save(self.folder / MODEL_FILE)
         return Training(
             model=MODEL_FILE,
+            started_from=log.started_from,
             seconds=self.seconds,
             games=log.games,
             positions=log.positions,
@@ -200,9 +215,10 @@ def train_alphazero(
     games: int | None = None,
     seed: int,
     threads: int,
+    start: Model | None = None,
     progress: Reporter = quiet,
 ) -> Training:
-    """Train in `folder` until it holds `seconds` or `games` of training in all."""
+    """Train in `folder` until it holds `seconds` or `games` of training in all. A new run begins with the weights of `start`."""
     earlier = read_json(folder / RESULT_FILE) or {}
     done = earlier and (folder / MODEL_FILE).exists()
     if done and (
@@ -210,7 +226,14 @@ def train_alphazero(
     ):
         training = Training.model_validate(earlier)
     else:
-        run = _Run(game, folder, seed, threads)
+        run = _Run(
+            game,
+            folder,
+            seed,
+            threads,
+            recipe_for(game, seconds and seconds * threads, start),
+            start,
+        )
         _run_generations(run, seconds or math.inf, games or math.inf, progress)
         training = run.finish()
         budget = seconds if seconds and training.games != games else training.seconds

@@ -40,6 +40,8 @@ class Log(pydantic.BaseModel):
 
     format: int = FORMAT
     recipe: Recipe
+    started_from: str | None = None
+    """The name of the rules whose model gave the first weights."""
     seconds: float = 0.0
     games: int = 0
     positions: int = 0

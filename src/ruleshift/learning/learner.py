@@ -10,6 +10,7 @@ from ruleshift.kernel import Array
 from ruleshift.learning.recipe import Recipe
 from ruleshift.learning.replay import Examples, Replay, new_examples
 from ruleshift.nets import embedding
+from ruleshift.nets.model import Model
 from ruleshift.nets.sparse import MAX_WEIGHT
 from ruleshift.nets.trainable import SparseNetwork
 
@@ -47,9 +48,11 @@ VALUE_WEIGHT = float(os.environ.get("X_VW", 4))
 class Learner:
     """A network, its optimiser, and the running average of its weights that self-play uses."""
 
-    def __init__(self, game: Game, recipe: Recipe, seed: int) -> None:
+    def __init__(self, game: Game, recipe: Recipe, seed: int, start: Model | None = None) -> None:
         self.recipe, self.seed, self.steps = recipe, seed, 0
         self.network = SparseNetwork(game, (recipe.hidden, recipe.value, recipe.policy), seed)
+        if start:
+            self.network.adopt(start, game)
         self._average = {name: array.copy() for name, array in self.network.weights().items()}
         self._examples = new_examples(game, recipe.batch)
         self._parameters = dict(self.network.named_parameters())

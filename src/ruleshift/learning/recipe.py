@@ -7,6 +7,7 @@ import pydantic
 
 from ruleshift.games.game import Game
 from ruleshift.learning.selfplay import SAMPLES, Style
+from ruleshift.nets.model import Model
 
 MAX_REPLAY_BYTES = 400_000_000
 
@@ -35,6 +36,7 @@ class Recipe(pydantic.BaseModel):
     move_rate: float = 1.0
     dense_rate: float = 1.0
     average_share: float = 0.03
+    head_start: int = 0
     generation: int = 20_000
 
     @property
@@ -58,12 +60,18 @@ class Recipe(pydantic.BaseModel):
         return 1 / (1 + self.average_share * steps)
 
 
-def recipe_for(game: Game) -> Recipe:
+def recipe_for(game: Game, cpu_seconds: float | None = None, start: Model | None = None) -> Recipe:
     plies = game.family.typical_plies
     row_bytes = game.starts[0].nbytes + 4 * SAMPLES + 4
     return Recipe(
         **{
             "max_plies": max(60, 3 * plies),
+            **(
+                dict(zip(("hidden", "value", "policy"), start.widths))
+                | {"head_start": start.card.positions}
+                if start
+                else {}
+            ),
             "random_plies": max(3, plies // 5),
             "capacity": min(1_000_000, MAX_REPLAY_BYTES // row_bytes),
             **json.loads(os.environ.get("X_RECIPE", "{}")),

@@ -13,7 +13,7 @@ import safetensors.numpy
 
 from ruleshift.errors import ModelError
 from ruleshift.files import write_file
-from ruleshift.games.features import Features
+from ruleshift.games.features import Block, Features
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.vectors import LANES
@@ -37,10 +37,24 @@ class Card(pydantic.BaseModel):
     seed: int = 0
     games: int = 0
     positions: int = 0
+    """Those of the model that it started from included."""
+    started_from: str | None = None
+    """The name of the rules of that model."""
 
 
 def layout(features: Features) -> Layout:
     return [(block.name, block.axes) for block in features.blocks]
+
+
+def common_rows(stored: Layout, features: Features) -> tuple[Array, Array]:
+    """The indices, in a model's table and in a game's, of the blocks that both have."""
+    old = Features([Block(name, axes) for name, axes in stored], 0)
+    blocks = [block for block in features.blocks if (block.name, block.axes) in stored]
+    old_rows, new_rows = (
+        np.array([side.offsets[b.name] + i for b in blocks for i in range(b.size)], np.int64)
+        for side in (old, features)
+    )
+    return old_rows, new_rows
 
 
 def card_for(game: Game, **facts: Any) -> Card:
@@ -100,6 +114,15 @@ class Model:
             self.card.rules.get("family") == game.rules.family
             and self.card.features == layout(game.features)
             and self.card.move_features == layout(game.move_features)
+        )
+
+    def can_start(self, game: Game) -> bool:
+        """Whether training gains by starting here: the same aim, and mostly the same features."""
+        settings = self.card.rules.get("settings", {})
+        return (
+            self.card.rules.get("family") == game.rules.family
+            and settings.get("misere", False) == game.referee.misere
+            and 2 * len(common_rows(self.card.features, game.features)[0]) > game.features.size
         )
 
     def weights_for(self, game: Game) -> Weights:

@@ -7,6 +7,7 @@ from torch import nn
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.nets.embedding import add_rows, new_table
+from ruleshift.nets.model import Model, common_rows
 
 import os
 
@@ -55,6 +56,19 @@ class SparseNetwork(nn.Module):
         """Views of everything that is learned."""
         dense = {name: tensor.detach().numpy() for name, tensor in self.named_parameters()}
         return {**dense, "rows": self.table.rows, "move_rows": self.move_table.rows}
+
+    def adopt(self, model: Model, game: Game) -> None:
+        """Take over a model of the same widths. Features that it lacks keep their random start."""
+        weights = self.weights()
+        present = self.model_tensors(weights)
+        for name in weights.keys() - {"rows", "move_rows"}:
+            weights[name][...] = model.tensors[name]
+        for name, stored, features, scale in (
+            ("rows", model.card.features, game.features, self.scale),
+            ("move_rows", model.card.move_features, game.move_features, 1.0),
+        ):
+            old, new = common_rows(stored, features)
+            weights[name][new] += (model.tensors[name][old] - present[name][new]) / scale
 
     def model_tensors(self, weights: dict[str, Array]) -> dict[str, Array]:
         """The tensors of a model file, from `weights()` or an average of them."""

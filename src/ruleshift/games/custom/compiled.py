@@ -73,7 +73,7 @@ def _build(design: Design, names: dict[str, Any], key: str, fields: list[Any]) -
         kernels.OWN_HOOKS[name].register(tables)(_adapter(names[twin_name(name)], game_of))
     for hook, implementation in (kernels.HOOKS | features.HOOKS).items():
         hook.register(tables)(implementation)
-    depend_on(tables, hooks.__name__, "ruleshift.design")
+    depend_on(tables, "ruleshift.games.hooks", "ruleshift.design")
     return Compiled(tables, struct, game_of)
 
 
