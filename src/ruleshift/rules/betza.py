@@ -16,7 +16,7 @@ UNLIMITED = 11
 ATOMS = {"W": (1, 0), "F": (1, 1), "D": (2, 0), "N": (2, 1), "A": (2, 2), "H": (3, 0),
          "C": (3, 1), "L": (3, 1), "Z": (3, 2), "J": (3, 2), "G": (3, 3)}  # fmt: skip
 COMPOUNDS = {"K": "WF", "R": "W", "B": "F", "Q": "WF"}
-_TERM = re.compile(r"([a-z]*)([A-Z])(\2|\d+)?")
+_TERM = re.compile(r"([a-z]*)([A-Z])(\2?[0-9]+|\2)?")
 _DIRECTION = re.compile(r"([fbvlrs])\1|[fbvh][lrsh]|[lrsh][fbvh]|[fbvlrsh]")
 _SIGNS = {"f": (1,), "b": (-1,), "v": (1, -1), "r": (1,), "l": (-1,), "s": (1, -1)}
 _PAIRS = {"fl", "fr", "fs", "bl", "br", "bs", "lf", "lb", "lv", "rf", "rb", "rv",
@@ -70,7 +70,7 @@ def _terms(modifiers: str, atom: str, suffix: str) -> list[Term]:
     if unknown := set(modifiers) - set("mceinpgfbvlrsh"):
         raise BetzaError(f"'{min(unknown)}' in '{written}' is not a modifier that can be played")
     rides = atom in "RBQ" or suffix != ""
-    limit = min(int(suffix) if suffix.isdigit() else 0, UNLIMITED) or (UNLIMITED if rides else 1)
+    limit = min(int(suffix.lstrip(atom) or 0), UNLIMITED) or (UNLIMITED if rides else 1)
     styles = {"n": Style.LAME, "p": Style.CANNON, "g": Style.GRASSHOPPER}
     chosen = [style for letter, style in styles.items() if letter in modifiers]
     if len(chosen) > 1 or (chosen == [Style.LAME] and rides):

@@ -104,11 +104,16 @@ def add_steps(
     prey, free = prey & wanted, wanted & ~occupied
     attackers, allowed, pinned = check_masks(t, s)
     king = as_int(s.king[us]) if t.by_masks else NO_SQUARE
+    special = pinned | only(king) | get(t.special_origins, us)
     for origin in members(movers):
         piece = as_int(s.board[origin])
         hits = reach(t, piece, origin, occupied)
         steps = reach(t, QUIET + piece, origin, occupied) if t.divergent[piece] else hits
         targets = hits & prey | steps & free
+        if not has(special, origin):
+            for target in members(targets & allowed):
+                count = add(origin | target << TARGET_SHIFT, moves, count)
+            continue
         targets &= ~get(s.attacks, us ^ 1) if origin == king else allowed
         if has(pinned, origin):
             targets &= cover(t, s, attackers, occupied ^ only(origin))[0]

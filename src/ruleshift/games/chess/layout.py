@@ -81,6 +81,7 @@ TABLES = Struct(
         _sets("brink", PIECES),  # from where a piece could promote
         _sets("if_pawn", PIECES),  # ALL or NONE, which spares a branch
         _sets("alive", PIECES),  # where it may stop without promoting
+        _sets("special_origins", 2),  # from where a move may need more than the check mask
         _sets("drop_region", WALL),
         _sets("files", MAX_WIDTH),
         _sets("line_starts", 4),  # squares that have a neighbour at line_steps[i]

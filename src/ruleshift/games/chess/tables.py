@@ -138,7 +138,8 @@ class Tables:
         if letter in leaders:
             return LEADER if plain_kings or keys.stalemate == "draw" else MAJOR
         could_win = keys.stalemate != "draw" or keys.checks_to_win > 0
-        if could_win or not plain_kings or v.confined or letter in (*v.pawns, *v.upgrades):
+        hemmed_in = v.confined.keys() & set(leaders)
+        if could_win or hemmed_in or not plain_kings or letter in (*v.pawns, *v.upgrades):
             return MAJOR
         terms = v.terms[letter]
         attacks = {(term.leap, term.limit > 1) for term in terms if term.captures}
@@ -241,6 +242,10 @@ class Tables:
         new_kings = set(v.royal) & set(v.upgrades.values())
         simple = only_lines and not (limits or t.no_drop_checks or t.explosions or new_kings)
         t.by_masks = not t.last_is_royal and (simple or not v.royal)
+        for piece in v.pieces:
+            t.special_origins[piece & 1] |= t.brink[piece]
+        if not t.by_masks or not v.settings.dead_ends:
+            t.special_origins[:] = t.board
 
 
 def _as_flags(sets: Array, squares: int) -> Array:

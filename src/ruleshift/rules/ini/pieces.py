@@ -20,9 +20,9 @@ CUSTOM = [f"customPiece{number}" for number in range(1, 26)]
 TYPES = [*NAMED, *CUSTOM, "king"]
 """In the order that their keys take effect."""
 ORTHODOX = {"pawn", "knight", "bishop", "rook", "queen", "king"}
-MINOR = {"knight", "bishop", "fers", "alfil", "fersAlfil", "knibis", "biskni", "shogiPawn",
-         "shogiKnight", "clobber", "breakthrough", "immobile", "cannon", "soldier", "horse",
-         "elephant", "janggiElephant", "wazir"}  # fmt: skip
+MINOR = {"knight", "bishop", "fers", "alfil", "fersAlfil", "knibis", "biskni", "rookni",
+         "shogiPawn", "shogiKnight", "clobber", "breakthrough", "immobile", "cannon", "soldier",
+         "horse", "elephant", "janggiElephant", "wazir"}  # fmt: skip
 """Those that cannot mate alone. A custom piece is always taken to be able to."""
 
 _LEAPS = {
@@ -40,7 +40,7 @@ def checked_betza(line: Line, betza: str) -> str:
     except BetzaError as error:
         raise line.error(f"is not Betza notation: {error}") from None
     unplayed = any(term.leap not in _LEAPS.get(term.style, {term.leap}) for term in terms)
-    if unplayed or re.search(r"\d\d|g[a-z]*[A-Z]\d|p[a-z]*[A-Z]1", betza):
+    if unplayed or re.search(r"\d\d|([A-Z])\1\d|g[a-z]*[A-Z]\d|p[a-z]*[A-Z]1", betza):
         raise line.error(
             f"has moves that {ENGINE} misreads. It rides W, F and N, up to a range of 9, hops "
             "along R, B and Q, and has lame N, A, Z and D. A TOML file has no such limits"
