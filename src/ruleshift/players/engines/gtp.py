@@ -24,7 +24,7 @@ class GtpEngine(Engine):
 
     def __init__(self, request: Request, game: Game) -> None:
         self._family = cast(StoneFamily, game.family)
-        self._settings: Any = game.family.settings
+        self._settings = cast(Any, game.family.settings)
         self._is_go = game.rules.family == "go"
         arguments: list[str] = []
         if Path(request.command[0]).name.lower().startswith("gnugo"):
