@@ -116,6 +116,15 @@ def material_lead(tables: Any, state: Array) -> float:
 
 
 @hook
+def graded_result(tables: Any, state: Array, result: int) -> float:
+    """What training makes of a finished game's result, in [-1, 1], for colour 0.
+
+    Counting the margin too teaches more, and still teaches while one colour wins every game.
+    """
+    return float(result)
+
+
+@hook
 def in_check(tables: Any, state: Array) -> bool:
     """Whether the mover must answer a threat, so that the position cannot be judged as it is."""
     return False

@@ -94,6 +94,13 @@ def result(game: Referee, state: Array, history: Array, move_count: int) -> int:
 
 
 @inline
+def graded_result(game: Referee, state: Array, outcome: int) -> float:
+    """The training target for the first seat, given its result."""
+    sign = -1 if game.misere != (state[SWAPPED] == 1) else 1
+    return sign * hooks.graded_result(game.tables, state, sign * outcome)
+
+
+@inline
 def uses_heuristics(game: Referee, state: Array) -> bool:
     """Whether the family's sense of good moves applies: it assumes the usual aim and no swap."""
     return not game.misere and state[STAGE] == SETTLED

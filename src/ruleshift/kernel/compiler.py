@@ -70,10 +70,16 @@ class _ProgramCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Program(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        result = super().compile_extra(function)
+        # Assembling a kernel would have done this. Without it, it cannot print or raise a value.
+        for environment in result._find_referenced_environments():
+            result.codegen.set_env(environment.env_name, environment)
+        return result
 
 
-class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
+class KernelDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
+    """What @kernel makes of a function."""
+
     def __call__(self, *args: Any) -> Any:
         return self.py_func(*args)
 
@@ -85,7 +91,7 @@ class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
 def _part(function: Function, **options: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    part = _Kernel(function, targetoptions=OPTIONS | options, pipeline_class=PartCompiler)
+    part = KernelDispatcher(function, targetoptions=OPTIONS | options, pipeline_class=PartCompiler)
     return cast(Function, part)
 
 

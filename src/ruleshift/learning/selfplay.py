@@ -168,11 +168,9 @@ _forget.register(alphabeta.AlphaBeta)(alphabeta.forget)
 
 
 @inline
-def _look_back(values: Array, movers: Array, result: int, result_weight: float) -> None:
-    """Turn a game's search values into TD(lambda) targets. A capped game ends on its last value."""
-    last = len(values) - 1
-    target = float(result) if result != ONGOING else value_for(0, values[last], movers[last])
-    for ply in range(last, -1, -1):
+def _look_back(values: Array, movers: Array, target: float, result_weight: float) -> None:
+    """Turn a game's search values into TD(lambda) targets, from the first seat's final one."""
+    for ply in range(len(values) - 1, -1, -1):
         own = value_for(0, values[ply], movers[ply])
         target = (1 - result_weight) * own + result_weight * target
         values[ply] = value_for(movers[ply], target, 0)
@@ -190,7 +188,7 @@ def _play_one(
     stop: Array,
 ) -> tuple[int, int, int]:
     """Play from desk.state into `out`, from ply `first`. Returns plies, result and nodes."""
-    state, dice, nodes, ply = desk.state, desk.dice, 0, 0
+    state, dice, nodes, ply, value = desk.state, desk.dice, 0, 0, 0.0
     random_plies = random_below(dice, 2) * random_below(dice, style.random_plies + 1)
     while True:
         count = referee.legal_moves(game, state, desk.history[:ply], desk.moves)
@@ -210,8 +208,11 @@ def _play_one(
         desk.history[ply] = referee.position_hash(game, state)
         referee.play(game, state, move)
         ply += 1
-    if ply > 0:
-        _look_back(out.values[first : first + ply], desk.movers, result, style.result_weight)
+    if result != ONGOING:
+        target = referee.graded_result(game, state, result)
+    else:  # A capped game is no draw: it ends on the last search's opinion.
+        target = value_for(0, value, desk.movers[max(ply - 1, 0)])
+    _look_back(out.values[first : first + ply], desk.movers, target, style.result_weight)
     return ply, result, nodes
 
 

@@ -82,7 +82,7 @@ class AlphaBeta(NamedTuple):
     tune: Array
 
 
-TUNE = [150.0, 0.5, 0.35, 3.0, 1.2, 2.0, 1.0, 2.0, 1.0, 100.0, 1.0, 0.0]
+TUNE = [150.0, 0.5, 0.35, 3.0, 1.2, 2.0, 1.0, 2.0, 2.0, 4.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0]
 
 
 def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
@@ -199,20 +199,30 @@ def _enter(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int) -> i
         frame.estimate = as_int(max(-MAX_ESTIMATE, min(estimate, MAX_ESTIMATE)))
     if at_limit:
         return frame.estimate
+    hope = frame.estimate
+    if (
+        work.tune[14] > 0.5
+        and known
+        and abs(slot.score) < DECIDED
+        and slot.bound & (AT_LEAST if slot.score > hope else AT_MOST)
+    ):
+        hope = as_int(slot.score)
+    if work.tune[15] > 0.5 and work.selective and frame.depth >= 3 and ply > 0 and not known:
+        frame.depth -= 1
     if frame.checked:
-        if frame.depth > 0 and work.tune[10] > 0 and ply > 0 and ply < 2 * work.frames[0].depth:
+        if frame.depth > 0 and work.tune[10] > 0.5 and ply > 0 and ply < 2 * work.frames[0].depth:
             frame.depth += 1
     elif frame.depth <= 0:
-        if frame.estimate >= frame.beta or not heuristic:
-            return frame.estimate
-        frame.best, frame.alpha = frame.estimate, max(frame.alpha, frame.estimate)
+        if hope >= frame.beta or not heuristic:
+            return hope
+        frame.best, frame.alpha = hope, max(frame.alpha, hope)
     elif work.selective and scouting and ply > 0 and abs(frame.beta) < DECIDED:
-        if frame.estimate - work.tune[0] * frame.depth >= frame.beta:
-            return frame.estimate
+        if hope - work.tune[0] * frame.depth >= frame.beta:
+            return hope
         may_skip = (
             frame.depth >= work.tune[5] and heuristic and work.frames[ply - 1].stage != SKIPPING
         )
-        if may_skip and frame.estimate >= frame.beta:
+        if may_skip and hope >= frame.beta:
             referee.copy_state(state, work.states[ply + 1])
             if hooks.skip_turn(game.tables, work.states[ply + 1]):
                 frame.stage, frame.count = SKIPPING, UNCOUNTED
@@ -235,13 +245,19 @@ def _take_next(work: AlphaBeta, ply: int) -> bool:
             best, highest = i, orders[i]
     moves[0], moves[best] = moves[best], moves[0]
     orders[0], orders[best] = highest, orders[0]
-    if frame.best < -DECIDED or ply == 0:
+    if frame.best < -DECIDED or (ply == 0 and work.tune[12] < 0.5):
         return True
     if frame.depth <= 0:
         wanted = highest > 0 and frame.index < work.tune[9]
     else:
-        likely = frame.top_order - highest < work.tune[3] + work.tune[4] * frame.depth
-        wanted = likely or frame.checked or frame.index < 2 or not work.selective
+        behind = max(0, frame.alpha - frame.estimate) / SCORE_UNIT / frame.depth
+        likely = (
+            frame.top_order - highest + work.tune[8] * behind
+            < work.tune[3] + work.tune[4] * frame.depth
+        )
+        wanted = (
+            likely or frame.checked or frame.index < 1 + (work.tune[13] > 0.5) or not work.selective
+        )
     work.counts[GUESSES] += not wanted
     return wanted
 

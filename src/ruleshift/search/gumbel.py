@@ -24,7 +24,7 @@ from ruleshift.search.tree import (
 
 MAX_CONSIDERED = 16
 VISIT_OFFSET = 50
-VALUE_SCALE = 0.1
+VALUE_SCALE = 0.5
 """sigma(q) = (VISIT_OFFSET + most visits) * VALUE_SCALE * q, for q in [-1, 1]."""
 _DROPPED = np.float32(-1e30)
 

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 from numba.extending import overload, types
 
-from ruleshift.games import hooks
 from ruleshift.games.custom import faults, features, kernels
 from ruleshift.games.custom.faults import Fault
 from ruleshift.games.custom.guards import guarded, helper, verifier

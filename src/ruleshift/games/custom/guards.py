@@ -15,7 +15,6 @@ from numba.core import (
     compiler_machinery,
     config,
     cpu,
-    event,
     ir,
     lowering,
     typed_passes,
@@ -24,8 +23,7 @@ from numba.core import (
 
 from ruleshift.games.custom.explain import explained, line_of, marked, plain_reason
 from ruleshift.games.custom.faults import Fault
-from ruleshift.kernel.cache import EntryCache
-from ruleshift.kernel.compiler import OPTIONS, Function, PartCompiler, _Kernel
+from ruleshift.kernel.compiler import OPTIONS, Function, KernelDispatcher, PartCompiler
 
 _OUTSIDE = "an index on this line is out of bounds"
 _OVERFLOW = "this line stores a value that is not a whole number from -32768 to 32767"
@@ -33,7 +31,7 @@ _RANDOM = "this line uses chance, so the game is not deterministic. Games must h
 _READ_ONLY = "this line changes the rules. Everything that changes must be in the state"
 
 
-class _Guarded(_Kernel):
+class _Guarded(KernelDispatcher):
     """A function whose errors already name their line."""
 
     file: int | None = None
@@ -57,7 +55,7 @@ def guarded(function: Function, file: int) -> Function:
 
 def helper(function: Function) -> Function:
     """Make a kernel for designers to call. It may allocate, and its errors blame their line."""
-    return _compiled(function, _Kernel, PartCompiler)
+    return _compiled(function, KernelDispatcher, PartCompiler)
 
 
 def verifier(complaint: str) -> Callable[[Function], Function]:
@@ -72,26 +70,6 @@ def _compiled(function: Function, kind: type, pipeline: Any, **attributes: Any) 
     dispatcher = kind(function, targetoptions=OPTIONS | options, pipeline_class=pipeline)
     vars(dispatcher).update(attributes)
     return dispatcher
-
-
-class _Environments(event.Listener):  # type: ignore[misc]
-    """Gives the kernels of a new entry their environments, as loading it from the cache does.
-
-    Without one a kernel can neither print nor put a number in an error.
-    """
-
-    def on_start(self, event: Any) -> None:
-        pass
-
-    def on_end(self, event: Any) -> None:
-        dispatcher = event.data["dispatcher"]
-        result = dispatcher.overloads.get(tuple(event.data["args"]))
-        if result and isinstance(dispatcher._cache, EntryCache):
-            for environment in result._find_referenced_environments():
-                result.codegen.set_env(environment.env_name, environment)
-
-
-event.register("numba:compile", _Environments())
 
 
 class _Convention(callconv.CPUCallConv):  # type: ignore[misc]

@@ -7,6 +7,7 @@ A hash is laid out for positional superko, which ignores all but the stones:
     bits 60-63  the colour to move, the passes and whether there is a ko
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,8 @@ EMPTY_HASH = np.uint64(0x3C6EF372FE94F82B) & BOARD_BITS
 MAX_PLIES = 2**16 - 1
 PLAYOUT_PLIES_PER_CELL = 5
 """Later than this a playout passes, so it ends even if its caller keeps no history."""
+MARGIN_WEIGHT, WIDE_MARGIN = 0.6, 0.35
+"""The margin's share of a training target, and the share of the board that makes it wide."""
 TINY_BOARD = 16
 """Up to this many points superko can make filling one's own eye the only good move."""
 
@@ -193,6 +196,14 @@ def result(tables: GoTables, state: Array, history: Array, move_count: int) -> i
         return ONGOING
     margin = area_margin(rules_of(tables.memory), state)
     return as_int(margin > 0) - as_int(margin < 0)
+
+
+@hooks.graded_result.register(GoTables)
+@inline
+def graded_result(tables: GoTables, state: Array, result: int) -> float:
+    rules = rules_of(tables.memory)
+    margin = math.tanh(area_margin(rules, state) / (WIDE_MARGIN * rules.cells))
+    return (1 - MARGIN_WEIGHT) * result + MARGIN_WEIGHT * margin
 
 
 @entry
