@@ -75,3 +75,13 @@ def test_random_betza_pieces():
 def test_the_comparison_notices_another_rule():
     assert disagreements("", {"chess": ruleshift.load("torpedo")}, [0], plies=60)
     assert disagreements("", {"chess": ruleshift.load("chess", move_rule=1)}, [0], plies=60)
+
+
+def test_royal_pieces_that_capture_or_castle():
+    royal = "extinctionValue = loss\nextinctionPseudoRoyal = true\nextinctionPieceTypes ="
+    text = (
+        f"[queens:chess]\n{royal} q\nstartFen = 4k3/p7/1q6/8/8/1Q6/P7/4K3 w - - 0 1\n"
+        f"[rooks:chess]\n{royal} r\nstartFen = r3k3/8/8/8/8/8/8/4K2R w Kq - 0 1\n"
+    )
+    Path("v.ini").write_text(text)
+    assert disagreements(text, games_of("v.ini"), [0], plies=10) == []

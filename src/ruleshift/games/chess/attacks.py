@@ -1,5 +1,8 @@
 """Where pieces can go, and what each side attacks."""
 
+from collections.abc import Callable
+from typing import Any, cast
+
 import numpy as np
 
 from ruleshift.games.chess.layout import (
@@ -16,8 +19,9 @@ from ruleshift.games.chess.sets import ALL, NONE, Squares, get, has, highest, me
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.memory import stack_array
 
-ONE = np.uint64(1)
-"""Unsigned indices spare a test for wrapping round."""
+as_index = cast(Callable[[Any], int], np.uint64)
+"""Unsigned, which spares a test for wrapping round. Adding ONE keeps it so."""
+ONE = as_index(1)
 group_counts = stack_array(32, np.int16)
 
 
@@ -48,7 +52,7 @@ def hops(t: Record, term: int, square: int, occupied: Squares) -> Squares:
 def rides(t: Record, gait: int, square: int, occupied: Squares) -> Squares:
     """The part of a gait's reach that depends on other pieces."""
     found = NONE
-    term = np.uint64(t.first_term[gait])
+    term = as_index(t.first_term[gait])
     while t.styles[term] == LINES:
         found |= slide(get(t.terms, term, square, 0), get(t.terms, term, square, 1), occupied)
         term += ONE

@@ -61,7 +61,7 @@ class Chess(Family):
             self._fen.fix_castling(self.starts[0])
         armies = [self._army(first, colour) for colour in COLOURS]
         self.max_moves = self._fen.max_moves = self._most_moves(armies, built.most_moves)
-        # Fitted to about 100 plies for chess and 50 for Gardner's 5x5.
+        # A rule of thumb, which gives chess 96.
         self.typical_plies = max(variant.squares + sum(map(len, armies)), 2)
         self._notation = Notation(variant, self.tables, self.max_moves)
         by_colour = variant.is_lopsided or set(armies[0]) != set(armies[1])

@@ -4,10 +4,8 @@ Every function appends to moves[count:] and returns the new count. The count goe
 of `moves`, which then holds only some of them.
 """
 
-import numpy as np
-
 from ruleshift.games import hooks
-from ruleshift.games.chess.attacks import far_reach, reach
+from ruleshift.games.chess.attacks import as_index, far_reach, reach
 from ruleshift.games.chess.layout import (
     CASTLE,
     DROP,
@@ -40,7 +38,7 @@ from ruleshift.kernel import Array, as_int, inline, kernel
 
 @inline
 def add(move: int, moves: Array, count: int) -> int:
-    moves[np.uint64(min(count, len(moves) - 1))] = move
+    moves[as_index(min(count, len(moves) - 1))] = move
     return count + 1
 
 
@@ -168,6 +166,8 @@ def castles_safely(t: Record, s: Record, king: int, rook: int) -> bool:
     king_end, rook_end = castled_squares(t, us, king, rook)
     before, guards = get(s.occupied) ^ only(king), get(s.guards) & get(s.side, us)
     after = before ^ only(rook) | only(king_end) | only(rook_end)
+    if has(guards, rook):
+        return False
     if has(guards, king):
         crossed = spread(king, king_end) & ~only(king_end) | only(king)
         if t.by_masks and not has(get(s.attacks, us ^ 1), rook):
@@ -175,10 +175,8 @@ def castles_safely(t: Record, s: Record, king: int, rook: int) -> bool:
         if not are_safe(t, s, crossed, NONE, before):
             return False
         guards = guards ^ only(king) | only(king_end)
-    if has(guards, rook) and rook != king_end:
-        guards = guards ^ only(rook) | only(rook_end)
     if king == s.king[us]:
-        for square in members(spread(king, king_end)):
+        for square in members(spread(king, king_end) ^ only(king)):
             if kings_face(t, s, square, before):
                 return False
     others = get(s.side, us) & ~(only(king) | only(rook))

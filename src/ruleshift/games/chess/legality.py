@@ -1,8 +1,6 @@
 """Which moves are lawful: by masks where lines explain everything, else by trying each one."""
 
-import numpy as np
-
-from ruleshift.games.chess.attacks import ONE, far_reach, is_attacked, is_shielded
+from ruleshift.games.chess.attacks import ONE, as_index, far_reach, is_attacked, is_shielded
 from ruleshift.games.chess.layout import (
     DROP,
     EMPTY,
@@ -40,7 +38,7 @@ def cover(t: Record, s: Record, attackers: Squares, occupied: Squares) -> tuple[
             continue
         if has(get(t.leaps, piece, source), king):
             allowed &= only(source)
-        term = np.uint64(t.first_term[piece])
+        term = as_index(t.first_term[piece])
         while t.styles[term] == LINES:
             ray = get(t.terms, term, source, as_int(king > source))
             if has(ray, king):
@@ -133,7 +131,8 @@ def is_lawful(t: Record, s: Record, move: int) -> bool:
     guards = guards_after(t, s, move, arriving)
     if guards & ~occupied:
         return False
-    if get(s.guards) & get(s.side, us ^ 1) & gone:
+    # Blowing up their king ends the game, whatever becomes of ours next.
+    if get(s.guards) & get(s.side, us ^ 1) & ~occupied:
         return True
     if kings_face(t, s, target if t.royal[arriving] else as_int(s.king[us]), occupied):
         return False

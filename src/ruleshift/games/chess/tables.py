@@ -110,7 +110,7 @@ class Tables:
         hits = _as_flags(t.span[piece, : v.squares], v.squares)
         t.sources[colour, : v.squares] |= _as_sets(hits.T)
         can_move = quiet.span.any(axis=1) | v.settings.dead_ends
-        t.alive[piece] = _as_sets(can_move[np.newaxis])[0]
+        t.alive[piece] = _as_sets(np.atleast_2d(can_move))[0]
         most = int(np.bitwise_count(attack.everything | quiet.everything).sum(axis=1).max())
         choices = len(v.promotions[colour]) * (letter in v.pawns) + (letter in v.upgrades)
         self.most_moves = max(self.most_moves, most * (choices + 1))
