@@ -1,4 +1,4 @@
-"""Measure ruleshift beside its peers. docs/benchmarks.md describes each part."""
+"""Measure ruleshift beside its peers. benchmarks/README.md describes each part."""
 
 import argparse
 import dataclasses
@@ -58,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--nodes", type=whole, help="nodes for each move")
     add("--ms", type=number, help="milliseconds for each move, in matches at equal time")
     add("--elo", type=whole, help="Stockfish's UCI_Elo (default: found by a few short matches)")
-    add("--shallow", action="store_true", help="elo: a cheaper, weaker Stockfish; an estimate")
+    add("--shallow", action="store_true", help="elo: a far cheaper Stockfish; only an estimate")
     add("--seconds", type=number, help="CPU time for each speed (default: 1.5, or 6 with --full)")
     add("--threads", type=whole, default=core_count(), help="games played at once")
     add("--seed", type=int, default=0)

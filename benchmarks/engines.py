@@ -60,6 +60,8 @@ def nominal_elo(options: Options) -> Iterator[Row]:
         f"95% interval {elo + lead.low:.0f} to {elo + lead.high:.0f}; +{result.wins} "
         f"={result.draws} -{result.losses}, {result.unfinished} unfinished, against UCI_Elo {elo}"
     )
+    if abs(lead.value) > LARGEST_STEP:
+        note += "; too lopsided to rate"
     unit = "Elo against a shallow Stockfish" if options.shallow else "nominal Elo"
     details = {"UCI_Elo": elo, "match": result.model_dump()}
     what = f"{game.name}, {nodes:,} nodes, {ours.search}"

@@ -26,12 +26,13 @@ from ruleshift.players.model import ModelPlayer
 PGX = {
     "chess": ("chess", 16),
     "connect-four": ("connect_four", 256),
-    "othello": ("othello", 256),
+    "othello": ("othello", 64),
     "hex-11x11": ("hex", 64),
     "go-9x9": ("go_9x9", 64),
 }
-"""pgx's name for each game, and the batch size that was best in a full run, for quick ones."""
-BATCH_FACTORS = (1 / 16, 1 / 4, 1, 4, 16)
+"""pgx's name for each game, and the fastest batch size among powers of four on an AMD EPYC."""
+BATCH_FACTORS = (1 / 4, 1 / 2, 1, 2, 4)
+"""A full run tries these multiples of it."""
 GAMES_AT_ONCE = 16
 NODES_PER_SECOND = "nodes/CPU-s"
 

@@ -68,7 +68,9 @@ class SpielPlayer(ruleshift.Player):
         ranked = [root.best_child(), *sorted(root.children, key=lambda c: -c.explore_count)]
         best = next(c for c in ranked if self._spell(state, c.action) in codes)
         value = (
-            best.outcome[best.player] if best.outcome else best.total_reward / best.explore_count
+            best.outcome[best.player]
+            if best.outcome
+            else best.total_reward / max(1, best.explore_count)
         )
         choice = Candidate(codes[self._spell(state, best.action)], value)
         return Thought([choice], [], root.explore_count, value)
