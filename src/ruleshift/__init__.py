@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ruleshift.api.study import study
     from ruleshift.api.train import train
     from ruleshift.games.game import Game, Position, load
-    from ruleshift.players import Player, player
+    from ruleshift.players import EngineError, Player, player
     from ruleshift.progress import Progress
     from ruleshift.records import Record, read_games, write_games
 
@@ -36,6 +36,7 @@ _HOMES = {
     "Game": "games.game",
     "Position": "games.game",
     "load": "games.game",
+    "EngineError": "players",
     "Player": "players",
     "player": "players",
     "Progress": "progress",
@@ -45,6 +46,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "EngineError",
     "Game",
     "IllegalMove",
     "InputError",

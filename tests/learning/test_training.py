@@ -32,7 +32,7 @@ def test_a_game_does_not_depend_on_its_batch(name):
     apart = joined([play(game, range(index, index + 1)) for index in range(4)])
     assert all_equal(play(game, range(4)), apart)
     assert (
-        len(set(np.split(apart.moves, np.cumsum(apart.plies))[i].tobytes() for i in range(4))) == 4
+        len({moves.tobytes() for moves in np.split(apart.moves, np.cumsum(apart.plies)[:-1])}) == 4
     )
 
 

@@ -24,9 +24,8 @@ def think(game, search, position=None, nodes=2000, model=None):
 
 @pytest.mark.parametrize("search", [*SEARCHES, "uct", "plain-alphabeta"])
 def test_a_second_turn_keeps_the_point_of_view(search):
-    game = graph_game(
-        {"start": (0, "B", "A"), "B": (1, "won", "lost"), "A": (0, "won", "lost"), "lost": -1, "won": 1}
-    )  # fmt: skip
+    choices = {"start": (0, "B", "A"), "B": (1, "won", "lost"), "A": (0, "won", "lost")}
+    game = graph_game(choices | {"lost": -1, "won": 1})
     move, thought = think(game, search)
     assert (move, thought.value) == ("A", pytest.approx(1))
 

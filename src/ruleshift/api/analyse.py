@@ -51,8 +51,9 @@ def analyse(
     at = position_after(game, position, moves)
     if at.result is not None:
         return Analysis(position=at.fen(), mover=at.mover, result=at.result)
-    thinker = ready_player(player, game, seed).fresh(new_dice(seed))
-    thought = interruptible(lambda stop: thinker.think(at, stop))
+    with ready_player(player, game, seed) as ready:
+        thinker = ready.fresh(new_dice(seed))
+        thought = interruptible(lambda stop: thinker.think(at, stop))
     values = [
         MoveValue(move=game.spell_move(c.code), value=c.value, prior=c.prior, visits=c.visits)
         for c in thought.candidates

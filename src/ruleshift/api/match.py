@@ -90,7 +90,7 @@ def _progress(
     seconds = time.monotonic() - began
     by_time, by_test = seconds / 60 / (minutes or math.inf), test and abs(test.llr) / test.bound
     fraction = min(1.0, max(played / games, by_time, by_test or 0))
-    detail = f"{played:,} games" + (f", LLR {test.llr:+.2f}" if test else "")
+    detail = f"{played:,} of {games:,} games" + (f", LLR {test.llr:+.2f}" if test else "")
     return Progress("playing", fraction, seconds * (1 / fraction - 1), detail)
 
 

@@ -80,8 +80,8 @@ def caveats(report: Report) -> list[str]:
         )
     found.append(
         f"The players are not experts. They learned for about {_learning(report)}. "
-        "Weaker players decide more games by mistakes, so experts usually draw more, and a rule may "
-        "matter differently to them. Trust a finding more if it holds as the think time grows."
+        "Weaker players decide more games by mistakes, so experts usually draw more, and a rule "
+        "may matter differently to them. Trust a finding more if it holds as the think time grows."
     )
     if _ancestors(report) and len(report.games) > 1:
         found.append(

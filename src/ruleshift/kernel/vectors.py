@@ -141,10 +141,14 @@ def differences(left: Any, right: Any) -> int:
     return sum(1 << int(lane) for lane in np.flatnonzero(left != right))
 
 
-def _weigh_pair(context: Any, builder: Any, kinds: Any, *args: Any) -> Any:
+def _weigh_pair(
+    context: Any, builder: Any, kinds: Any, table: Any, offset: Any, numbers: Any, index: Any
+) -> Any:
     # LLVM turns this shape into one multiply-and-add instruction (pmaddwd, vpdpwssd).
-    weights = builder.load(_address(context, builder, kinds[:2], *args[:2], 2 * LANES), align=1)
-    pair = builder.bitcast(_address(context, builder, kinds[2:], *args[2:], 2), _I32.as_pointer())
+    weights = builder.load(_address(context, builder, kinds[:2], table, offset, 2 * LANES), align=1)
+    pair = builder.bitcast(
+        _address(context, builder, kinds[2:], numbers, index, 2), _I32.as_pointer()
+    )
     inputs = builder.bitcast(_repeat(builder, builder.load(pair, align=1)), weights.type)
     wide = ir.VectorType(_I32, 2 * LANES)
     products = builder.mul(builder.sext(weights, wide), builder.sext(inputs, wide))

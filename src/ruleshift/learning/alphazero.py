@@ -25,7 +25,7 @@ from ruleshift.learning.checkpoint import Log, Point, load_checkpoint, load_shar
 from ruleshift.learning.learner import Learner
 from ruleshift.learning.recipe import Recipe, recipe_for
 from ruleshift.learning.replay import Replay
-from ruleshift.learning.selfplay import Batch, Experience, joined, self_play
+from ruleshift.learning.selfplay import Batch, Experience, Style, joined, self_play
 from ruleshift.nets.model import MODEL_FILE, Model, card_for
 from ruleshift.nets.sparse import pack
 from ruleshift.progress import Progress, Reporter, quiet
@@ -69,7 +69,7 @@ class _Run:
         self.began = time.monotonic()
         fresh = Log(
             recipe=recipe,
-            started_from=start and start.card.rules["name"],
+            started_from=start.card.rules["name"] if start else None,
             positions_per_game=game.family.typical_plies,
         )
         self.log, saved = load_checkpoint(folder) or (fresh, {})
@@ -96,10 +96,7 @@ class _Run:
         return math.ceil(positions / self.log.positions_per_game)
 
     def steps_owed(self) -> int:
-        return (
-            math.ceil(self.replay.count * self.recipe.reuse / self.recipe.batch)
-            - self.learner.steps
-        )
+        return self.recipe.steps_for(self.replay.count) - self.learner.steps
 
     def cooling_steps(self) -> int:
         return self.steps_owed() + min(int(COOLING_SHARE * self.learner.steps), MAX_COOLING_STEPS)
@@ -137,7 +134,8 @@ class _Run:
         log.cpu_seconds += sum(batch.cpu_seconds for batch in batches)
         if games and losses:
             if len(log.curve) >= MAX_CURVE_POINTS:
-                del log.curve[1::2]
+                marks = np.array([point.games for point in log.curve])
+                del log.curve[1 + int(np.argmin(marks[2:] - marks[:-2]))]
             log.curve.append(
                 Point(
                     seconds=self.seconds,
@@ -218,7 +216,10 @@ def train_alphazero(
     start: Model | None = None,
     progress: Reporter = quiet,
 ) -> Training:
-    """Train in `folder` until it holds `seconds` or `games` of training in all. A new run begins with the weights of `start`."""
+    """Train in `folder` until it holds `seconds` or `games` of training in all.
+
+    A new run begins with the weights of `start`.
+    """
     earlier = read_json(folder / RESULT_FILE) or {}
     done = earlier and (folder / MODEL_FILE).exists()
     if done and (
@@ -226,14 +227,7 @@ def train_alphazero(
     ):
         training = Training.model_validate(earlier)
     else:
-        run = _Run(
-            game,
-            folder,
-            seed,
-            threads,
-            recipe_for(game, seconds and seconds * threads, start),
-            start,
-        )
+        run = _Run(game, folder, seed, threads, recipe_for(game, seconds, threads, start), start)
         _run_generations(run, seconds or math.inf, games or math.inf, progress)
         training = run.finish()
         budget = seconds if seconds and training.games != games else training.seconds
@@ -247,9 +241,7 @@ def warm_up(game: Game) -> None:
         raise RulesError(f"{game.name}: the game is over at the start ({game.start().ending()}).")
 
     def rehearse(_: Array) -> None:
-        recipe = recipe_for(game).model_copy(
-            update={"batch": 2, "nodes": 2, "max_plies": 2, "random_plies": 0}
-        )
+        recipe = recipe_for(game).model_copy(update={"batch": 2, "style": Style(2, 2, 0, 1.0)})
         learner, replay, running = Learner(game, recipe, 0), Replay(game, 2), new_stop_flag()
         weights = pack(learner.tensors(averaged=True))
         replay.add(self_play(game, weights, recipe.style, 0, range(1), running).experience)

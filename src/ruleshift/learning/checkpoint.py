@@ -75,7 +75,7 @@ def save_checkpoint(folder: Path, log: Log, learner: dict[str, Array], new: Expe
         log.shards.append(log.positions - positions)
         shard = safetensors.numpy.save(new._asdict(), {"format": str(FORMAT)})
         write_file(_shard_file(folder, log.shards[-1]), shard)
-    oldest = log.positions - min(log.recipe.window(log.positions), log.recipe.capacity)
+    oldest = log.positions - log.recipe.window(log.positions)
     while len(log.shards) > 1 and log.shards[1] <= oldest:
         del log.shards[0]
     metadata = {"format": str(FORMAT), "log": log.model_dump_json()}

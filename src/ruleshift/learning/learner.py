@@ -15,6 +15,11 @@ from ruleshift.nets.sparse import MAX_WEIGHT
 from ruleshift.nets.trainable import SparseNetwork
 
 AVERAGE_EVERY = 8
+VALUE_WEIGHT = 4.0
+"""The value's loss counts this many times the policy's."""
+DENSE_RATE, MOVE_RATE = 0.7, 2.0
+"""The dense layers' and the move table's learning rates, as multiples of the first layer's."""
+WEIGHT_DECAY = 0.01
 
 
 def find_gradients(network: SparseNetwork, examples: Examples) -> tuple[float, float]:
@@ -40,17 +45,12 @@ def find_gradients(network: SparseNetwork, examples: Examples) -> tuple[float, f
     return functional.mse_loss(advantages.detach().tanh(), values).item(), policy
 
 
-import os
-
-VALUE_WEIGHT = float(os.environ.get("X_VW", 4))
-
-
 class Learner:
     """A network, its optimiser, and the running average of its weights that self-play uses."""
 
     def __init__(self, game: Game, recipe: Recipe, seed: int, start: Model | None = None) -> None:
         self.recipe, self.seed, self.steps = recipe, seed, 0
-        self.network = SparseNetwork(game, (recipe.hidden, recipe.value, recipe.policy), seed)
+        self.network = SparseNetwork(game, recipe.widths, seed)
         if start:
             self.network.adopt(start, game)
         self._average = {name: array.copy() for name, array in self.network.weights().items()}
@@ -93,27 +93,22 @@ class Learner:
 
     @torch.no_grad()
     def _update(self, rate: float) -> None:
-        network, recipe, decay = self.network, self.recipe, self.recipe.weight_decay
+        network = self.network
         self.steps += 1
-        tensors = list(self._parameters.values())
+        tensors: list[torch.Tensor] = list(self._parameters.values())
+        gradients = [tensor.grad for tensor in tensors if tensor.grad is not None]
         mean, square, count = (list(moments.values()) for moments in self._moments.values())
         # The optimiser class would import PyTorch's compiler, which takes seconds.
         adamw(
-            list(tensors), [tensor.grad for tensor in tensors], mean, square, [], count,
-            fused=True, amsgrad=False, beta1=0.9, beta2=embedding.MEMORY, lr=rate * recipe.dense_rate,
-            weight_decay=decay, eps=1e-8, maximize=False,
+            tensors, gradients, mean, square, [], count,
+            fused=True, amsgrad=False, beta1=0.9, beta2=embedding.MEMORY, lr=rate * DENSE_RATE,
+            weight_decay=WEIGHT_DECAY, eps=1e-8, maximize=False,
         )  # fmt: skip
         for layer in (network.value_layer, network.policy_layer):
             layer.clamp_(-MAX_WEIGHT, MAX_WEIGHT)
-        embedding.update(network.table, self.steps, rate, rate * recipe.own_rate, decay)
-        embedding.update(
-            network.move_table,
-            self.steps,
-            rate * recipe.move_rate,
-            rate * recipe.move_rate * recipe.own_rate,
-            decay,
-        )
+        embedding.update(network.table, self.steps, rate, WEIGHT_DECAY)
+        embedding.update(network.move_table, self.steps, rate * MOVE_RATE, WEIGHT_DECAY)
         if self.steps % AVERAGE_EVERY == 0:
-            share = min(1.0, AVERAGE_EVERY * recipe.averaging(self.steps))
+            share = min(1.0, AVERAGE_EVERY * self.recipe.averaging(self.steps))
             for name, weights in network.weights().items():
                 torch.from_numpy(self._average[name]).lerp_(torch.from_numpy(weights), share)

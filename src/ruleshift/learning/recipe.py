@@ -1,7 +1,9 @@
-"""The settings of AlphaZero training, worked out from the game."""
+"""The settings of AlphaZero training, worked out from the game and the budget.
 
-import json
-import os
+The numbers come from matches between models of chess and Go that had equal CPU time.
+"""
+
+import math
 
 import pydantic
 
@@ -9,71 +11,75 @@ from ruleshift.games.game import Game
 from ruleshift.learning.selfplay import SAMPLES, Style
 from ruleshift.nets.model import Model
 
+MAX_REPLAY_POSITIONS = 1_000_000
 MAX_REPLAY_BYTES = 400_000_000
+WIDTHS = {0: (128, 32, 32), 480: (256, 32, 32), 14_400: (512, 64, 64)}
+"""Of the hidden, value and policy layers, by the CPU-seconds from which they are used."""
+LEAST_NODES, MOST_NODES = 32, 256
+NODES_PER_THREAD = 16
+"""One learner keeps up with the positions that threads play at this many nodes each."""
 
 
 class Recipe(pydantic.BaseModel):
     """Fixed when a run starts. Schedules follow the positions played, never the time left."""
 
-    hidden: int = 128
-    value: int = 32
-    policy: int = 32
-    nodes: int = 32
-    max_plies: int
-    random_plies: int
-    result_weight: float = 0.85
-    variety: float = 0.0
+    widths: tuple[int, int, int]
+    style: Style
     capacity: int
     """The most positions in the replay window."""
-    window_share: float = 0.4
-    batch: int = 1024
-    reuse: float = 3.0
+    head_start: int
+    """The positions behind the model that gave the first weights."""
+    window_share: float = 0.2
+    largest_generation: int = 20_000
+    batch: int = 512
+    reuse: float = 2.0
     """How often a position is trained on, on average."""
-    rate: float = 3e-3
-    rate_steps: float = 2000
-    weight_decay: float = 0.01
-    own_rate: float = 1.0
-    move_rate: float = 1.0
-    dense_rate: float = 1.0
+    rate: float = 1.5e-3
+    rate_steps: int = 2000
+    """After this many steps the rate falls as one over their square root."""
+    most_inherited_steps: int = 16_000
+    """A head start lowers the first rate by at most this, which leaves room to learn new rules."""
     average_share: float = 0.03
-    head_start: int = 0
-    generation: int = 20_000
-
-    @property
-    def style(self) -> Style:
-        return Style(
-            self.nodes, self.max_plies, self.random_plies, self.result_weight, self.variety
-        )
 
     def generation_positions(self, positions: int) -> int:
         """Generations start small, while each teaches much, and grow."""
-        return min(max(positions // 16, 2 * self.batch), self.generation)
+        return min(max(positions // 16, 4 * self.batch), self.largest_generation)
 
     def window(self, positions: int) -> int:
-        return max(int(self.window_share * positions), 8 * self.batch)
+        return min(max(int(self.window_share * positions), 16 * self.batch), self.capacity)
+
+    def steps_for(self, positions: int) -> int:
+        return math.ceil(positions * self.reuse / self.batch)
 
     def learning_rate(self, steps: int) -> float:
-        return self.rate * min(1.0, (steps + 1) / 20) / (1 + steps / self.rate_steps) ** 0.5
+        inherited = min(self.steps_for(self.head_start), self.most_inherited_steps)
+        warming = min(1.0, (steps + 1) / (20 + inherited / 100))
+        return self.rate * warming / math.sqrt(1 + (inherited + steps) / self.rate_steps)
 
     def averaging(self, steps: int) -> float:
-        """The players use a running average of the weights; each step has this share in it."""
+        """Self-play uses a running average of the weights; each step has this share in it."""
         return 1 / (1 + self.average_share * steps)
 
 
-def recipe_for(game: Game, cpu_seconds: float | None = None, start: Model | None = None) -> Recipe:
-    plies = game.family.typical_plies
+def recipe_for(
+    game: Game, seconds: float | None = None, threads: int = 1, start: Model | None = None
+) -> Recipe:
+    """Fixed work (no `seconds`) gets the smallest settings, whatever the threads."""
+    cpu_seconds, plies = (seconds or 0) * threads, game.family.typical_plies
+    widths = WIDTHS[max(least for least in WIDTHS if least <= cpu_seconds)]
+    nodes = max(
+        LEAST_NODES * (cpu_seconds / 240) ** 0.3, NODES_PER_THREAD * threads * bool(seconds)
+    )
+    style = Style(
+        nodes=min(max(8 * round(nodes / 8), LEAST_NODES), MOST_NODES),
+        max_plies=max(60, 3 * plies),
+        random_plies=min(max(3, plies // 3), 24),
+        result_weight=max(0.9, 1 - 7 / plies),
+    )
     row_bytes = game.starts[0].nbytes + 4 * SAMPLES + 4
     return Recipe(
-        **{
-            "max_plies": max(60, 3 * plies),
-            **(
-                dict(zip(("hidden", "value", "policy"), start.widths))
-                | {"head_start": start.card.positions}
-                if start
-                else {}
-            ),
-            "random_plies": max(3, plies // 5),
-            "capacity": min(1_000_000, MAX_REPLAY_BYTES // row_bytes),
-            **json.loads(os.environ.get("X_RECIPE", "{}")),
-        }
+        widths=start.widths if start else widths,
+        style=style,
+        capacity=min(MAX_REPLAY_POSITIONS, MAX_REPLAY_BYTES // row_bytes),
+        head_start=start.card.positions if start else 0,
     )

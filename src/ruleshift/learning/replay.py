@@ -133,7 +133,5 @@ class Replay:
         oldest = max(0, self.count - min(window, self.capacity))
         rows = random.integers(oldest, self.count, len(out.values)) % self.capacity
         dice = random.bit_generator.random_raw(1)
-        game = self.game
-        _encode(
-            game.referee, self._ring, rows, game.family.symmetries, dice, self._state, self._moves, out
-        )  # fmt: skip
+        game, symmetries = self.game.referee, self.game.family.symmetries
+        _encode(game, self._ring, rows, symmetries, dice, self._state, self._moves, out)

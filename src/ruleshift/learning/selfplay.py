@@ -1,6 +1,5 @@
 """Self-play: batches of whole games, played without returning to Python."""
 
-import math
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -11,11 +10,10 @@ from ruleshift.games import referee
 from ruleshift.games.game import Game
 from ruleshift.games.hooks import NO_MOVE, ONGOING
 from ruleshift.games.referee import Referee, value_for
-from ruleshift.kernel import Array, as_int, entry, hook, inline, kernel
+from ruleshift.kernel import Array, as_int, entry, inline, kernel
 from ruleshift.kernel.dice import new_dice, random_below, random_fraction, scramble
 from ruleshift.nets.sparse import Weights, new_sparse
-from ruleshift.search import alphabeta, gumbel, tree
-from ruleshift.search.table import SCORE_UNIT
+from ruleshift.search import gumbel, tree
 from ruleshift.search.tree import ROOT, Tree
 
 SAMPLES = 16
@@ -68,12 +66,12 @@ class Style(NamedTuple):
     """Half of the games open with up to this many random moves, for variety."""
     result_weight: float
     """The lambda of TD(lambda): 1 learns values from results alone, 0 from searches alone."""
-    variety: float = 0.0
 
 
 class _Desk(NamedTuple):
     """One thread's working memory."""
 
+    tree: Tree
     state: Array
     history: Array
     moves: Array
@@ -93,78 +91,19 @@ def _draw_samples(moves: Array, policy: Array, count: int, dice: Array, samples:
         samples[i] = moves[edge]
 
 
-@hook
-def _teach(
-    searcher: Any,
-    game: Referee,
-    net: Any,
-    style: Style,
-    desk: _Desk,
-    ply: int,
-    samples: Array,
-    stop: Array,
-) -> tuple[int, float, int]:
-    """Search desk.state and write its policy target. Returns a move, a value, and the nodes."""
-    raise NotImplementedError
-
-
-@_teach.register(Tree)
 @kernel
-def _teach_by_tree(
-    found: Tree,
-    game: Referee,
-    net: Any,
-    style: Style,
-    desk: _Desk,
-    ply: int,
-    samples: Array,
-    stop: Array,
+def _search(
+    game: Referee, net: Any, nodes: int, desk: _Desk, ply: int, samples: Array
 ) -> tuple[int, float, int]:
+    """Search desk.state and write its policy target. Returns a move, a value, and evaluations."""
+    found = desk.tree
     tree.plant(found, game, net, desk.state, desk.history, ply)
     root = found.nodes[ROOT]
     network_value = root.value_sum
-    edge, nodes = gumbel.search(found, game, net, desk.history, style.nodes, desk.policy, desk.dice)
+    edge, evaluations = gumbel.search(found, game, net, desk.history, nodes, desk.policy, desk.dice)
     value = gumbel.improved_policy(found, network_value, desk.policy)
     _draw_samples(found.moves, desk.policy, as_int(root.edge_count), desk.dice, samples)
-    return as_int(found.moves[edge]), value, nodes + 1
-
-
-@_teach.register(alphabeta.AlphaBeta)
-@kernel
-def _teach_by_alphabeta(
-    work: alphabeta.AlphaBeta,
-    game: Referee,
-    net: Any,
-    style: Style,
-    desk: _Desk,
-    ply: int,
-    samples: Array,
-    stop: Array,
-) -> tuple[int, float, int]:
-    move, score = alphabeta.deepen(
-        work,
-        game,
-        net,
-        desk.state,
-        desk.history,
-        ply,
-        style.nodes,
-        alphabeta.MAX_DEPTH,
-        style.variety,
-        desk.dice,
-        stop,
-    )
-    for i in range(SAMPLES):
-        samples[i] = move
-    return move, math.tanh(score / SCORE_UNIT), work.counts[alphabeta.NODES]
-
-
-@hook
-def _forget(searcher: Any) -> None:
-    """Drop what earlier games left behind."""
-
-
-_forget.register(alphabeta.AlphaBeta)(alphabeta.forget)
+    return as_int(found.moves[edge]), value, evaluations + 1
 
 
 @inline
@@ -178,7 +117,6 @@ def _look_back(values: Array, movers: Array, target: float, result_weight: float
 
 @kernel
 def _play_one(
-    searcher: Any,
     game: Referee,
     net: Any,
     style: Style,
@@ -200,9 +138,7 @@ def _play_one(
             move, value = as_int(desk.moves[random_below(dice, count)]), 0.0
             out.samples[at] = NO_MOVE
         else:
-            move, value, searched = _teach(
-                searcher, game, net, style, desk, ply, out.samples[at], stop
-            )
+            move, value, searched = _search(game, net, style.nodes, desk, ply, out.samples[at])
             nodes += searched
         out.moves[at], out.values[at], desk.movers[ply] = move, value, referee.mover(game, state)
         desk.history[ply] = referee.position_hash(game, state)
@@ -218,7 +154,6 @@ def _play_one(
 
 @entry
 def _play_many(
-    searcher: Any,
     game: Referee,
     net: Any,
     style: Style,
@@ -232,10 +167,9 @@ def _play_many(
     plies, nodes = 0, 0
     for index in range(len(seeds)):
         desk.dice[0] = scramble(seeds[index])
-        _forget(searcher)
         start = random_below(desk.dice, len(starts))
         referee.copy_state(starts[start], desk.state)
-        length, result, searched = _play_one(searcher, game, net, style, desk, out, plies, stop)
+        length, result, searched = _play_one(game, net, style, desk, out, plies, stop)
         if stop[0]:
             return index, plies, nodes
         out.starts[index], out.plies[index], out.results[index] = start, length, result
@@ -257,6 +191,8 @@ def self_play(
     """Play the games with these indices; each depends on nothing but the arguments."""
     began = time.thread_time()
     desk = _Desk(
+        # Sequential halving rounds its visits up, so it can pass its budget by a round or two.
+        tree.new_tree(game, style.nodes + 4 * gumbel.MAX_CONSIDERED),
         game.starts[0].copy(),
         np.empty(style.max_plies + tree.MAX_DEPTH, np.uint64),
         np.empty(game.max_moves, np.int32),
@@ -266,13 +202,7 @@ def self_play(
     )
     seeds = new_dice(seed) + np.arange(indices.start, indices.stop, dtype=np.uint64)
     out = new_experience(len(seeds), len(seeds) * style.max_plies)
-    # Sequential halving rounds its visits up, so it can pass its budget by a round or two.
-    searcher: Any = tree.new_tree(game, style.nodes + 4 * gumbel.MAX_CONSIDERED)
-    if style.variety:
-        searcher = alphabeta.new_alphabeta(game, style.nodes)
     net = new_sparse(game, weights)
-    games, plies, nodes = _play_many(
-        searcher, game.referee, net, style, desk, game.starts, seeds, out, stop
-    )
+    games, plies, nodes = _play_many(game.referee, net, style, desk, game.starts, seeds, out, stop)
     kept = [*(part[:games].copy() for part in out[:3]), *(part[:plies].copy() for part in out[3:])]
     return Batch(Experience(*kept), nodes, time.thread_time() - began)

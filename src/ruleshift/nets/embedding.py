@@ -173,14 +173,13 @@ def _update_row(table: Table, row: int, step: int, rate: float, decay: float) ->
 
 
 @entry
-def update(table: Table, step: int, rate: float, own_rate: float, decay: float) -> None:
+def update(table: Table, step: int, rate: float, decay: float) -> None:
     """Take optimiser step number `step`, counted from 1, on the rows in use."""
     width = table.rows.shape[1]
     for row in range(NO_FEATURE + 1, len(table.rows)):
         if not table.in_use[row]:
             continue
         table.in_use[row] = False
-        shares = False
         if row < len(table.parts):  # Shared rows come later, so they are complete when reached.
             shared = table.parts[row][1:]
             for first in range(0, width, LANES):
@@ -189,5 +188,4 @@ def update(table: Table, step: int, rate: float, own_rate: float, decay: float) 
                 )
             for part in shared:
                 table.in_use[part] = True
-                shares |= part != NO_FEATURE
-        _update_row(table, row, step, own_rate if shares else rate, decay)
+        _update_row(table, row, step, rate, decay)

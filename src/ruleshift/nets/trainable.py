@@ -9,10 +9,7 @@ from ruleshift.kernel import Array
 from ruleshift.nets.embedding import add_rows, new_table
 from ruleshift.nets.model import Model, common_rows
 
-import os
-
-SCALE = float(os.environ.get("X_SCALE", 0.5))
-ROW_SPREAD = float(os.environ.get("X_INIT", 0.03))
+ROW_SPREAD = 0.03
 MOVE_ROW_SPREAD = 0.01
 
 
@@ -24,7 +21,7 @@ class SparseNetwork(nn.Module):
         hidden, value, policy = widths
         random = np.random.default_rng(seed)
         # Many slots add up; scaling their sum keeps a step of the optimiser the same size.
-        self.scale = min(1.0, (32 / game.features.slots) ** SCALE)
+        self.scale = min(1.0, (32 / game.features.slots) ** 0.5)
         self.table = new_table(game.features, hidden, ROW_SPREAD, random)
         self.move_table = new_table(game.move_features, policy, MOVE_ROW_SPREAD, random)
 

@@ -10,7 +10,7 @@ from ruleshift.games.hooks import NO_MOVE
 from ruleshift.kernel import Array
 from ruleshift.nets.untrained import new_playout
 from ruleshift.players.player import Candidate, Thought
-from ruleshift.search import alphabeta, flat, puct, table, tree
+from ruleshift.search import alphabeta, flat, frames, puct, table, tree
 
 MAX_LINE = 20
 MAX_TREE_BYTES = 1 << 29
@@ -79,7 +79,7 @@ class AlphaBetaSearcher:
         selective: bool = True,
     ) -> None:
         self.game, self.net, self.nodes, self.dice, self.depth = game, net, nodes, dice, depth
-        self.work = alphabeta.new_alphabeta(game, nodes, selective)
+        self.work = frames.new_alphabeta(game, nodes, selective)
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
         return self._search(position, variety, stop)[0]
@@ -95,11 +95,11 @@ class AlphaBetaSearcher:
             key = np.uint64(position.hash)
             slot = table.entry_for(self.work.table, key)
             move = int(slot.move) if table.holds(slot, key) else NO_MOVE
-        nodes = int(self.work.counts[alphabeta.NODES])
+        nodes = int(self.work.counts[frames.NODES])
         return Thought([Candidate(line[0], value)], line, nodes, value)
 
     def _search(self, position: Position, variety: float, stop: Array) -> tuple[int, int]:
-        history = _with_room(position, alphabeta.MAX_PLY)
+        history = _with_room(position, frames.MAX_PLY)
         return alphabeta.search(
             self.work, self.game.referee, self.net, position.state, history,
             len(position.history), self.nodes, self.depth, variety, self.dice, stop,

@@ -1,22 +1,35 @@
 """Alpha-beta over an evaluator, with iterative deepening, a table and quiescence.
 
-Kernels cannot recurse, so each ply has a FRAME, and `_search` moves between three steps: `_enter`
-a node, `_next_child` to go down, and `_receive` a child's score. The policy orders the moves, and
-decides how much less deeply the unlikely ones are searched.
+`_search` moves between three steps: `_enter` a node, `_next_child` to go down, and `_receive` a
+child's score.
 """
 
-import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ruleshift.games import hooks, referee
-from ruleshift.games.game import Game
 from ruleshift.games.hooks import NO_MOVE, ONGOING, UNCOUNTED
 from ruleshift.games.referee import Referee, value_for
 from ruleshift.kernel import Array, as_int, entry, inline, kernel
 from ruleshift.kernel.dice import random_fraction, scramble
 from ruleshift.nets import evaluator
+from ruleshift.search.frames import (
+    FULL,
+    GUESSES,
+    MAX_PLY,
+    NEXT,
+    NODE_LIMIT,
+    NODES,
+    REDUCED,
+    ROOT_PLY,
+    SALT,
+    SCOUTING,
+    SKIPPING,
+    VARIETY,
+    AlphaBeta,
+)
+from ruleshift.search.selection import order_moves, reduction, take_next
 from ruleshift.search.table import (
     AT_LEAST,
     AT_MOST,
@@ -28,83 +41,15 @@ from ruleshift.search.table import (
     WIN,
     entry_for,
     holds,
-    new_table,
     shifted,
 )
 
-MAX_PLY = 128
 MAX_DEPTH = 100
 SOLVED = 1000
 """The depth of a table entry that no deeper search can change."""
 MAX_QUIESCENCE = 12
-FIRST = np.float32(1e6)
-"""The order of the table's move."""
-
-FRAME = np.dtype(
-    (
-        np.record,
-        np.dtype(
-            [
-                ("key", np.uint64),
-                *((name, np.int64) for name in (
-                    "mover", "depth", "alpha", "first_alpha", "beta", "estimate", "checked",
-                    "best", "best_move", "killer",
-                    "guesses",  # counts[GUESSES] on entry; unchanged on leaving if it is solved
-                    "count",  # of moves listed; UNCOUNTED while a skipped turn is tried
-                    "index",  # of the move being searched
-                    "stage",  # how that move is being searched
-                    "bonus",  # added to its score, at the root
-                )),
-                ("top_order", np.float64),
-            ]
-        ),
-    )
-)  # fmt: skip
-SKIPPING, REDUCED, SCOUTING, FULL, NEXT = range(5)
-NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT = range(6)
-
-
-class AlphaBeta(NamedTuple):
-    frames: Array
-    """FRAME[MAX_PLY]"""
-    states: Array
-    """[MAX_PLY, S]"""
-    moves: Array
-    """int32[MAX_PLY, max_moves]"""
-    orders: Array
-    """float32[MAX_PLY, max_moves]: the higher, the sooner a move is tried."""
-    table: Array
-    counts: Array
-    """int64[6]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
-    ROOT_PLY, the length of the root's history; VARIETY and SALT, which make the root's bonuses."""
-    selective: bool
-    """Whether unlikely moves may be searched less deeply or not at all."""
-    tune: Array
-
-
-TUNE = [150.0, 0.5, 0.35, 3.0, 1.2, 2.0, 1.0, 2.0, 2.0, 4.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0]
-
-
-def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
-    return AlphaBeta(
-        np.zeros(MAX_PLY, FRAME),
-        np.empty((MAX_PLY, game.starts.shape[1]), game.starts.dtype),
-        np.empty((MAX_PLY, game.max_moves), np.int32),
-        np.empty((MAX_PLY, game.max_moves), np.float32),
-        new_table(nodes),
-        np.zeros(6, np.int64),
-        selective,
-        np.array(TUNE),
-    )
-
-
-@kernel
-def forget(work: AlphaBeta) -> None:
-    """Make the next search as if it were the first."""
-    for i in range(len(work.table)):
-        work.table[i].bound = 0
-    for ply in range(MAX_PLY):
-        work.frames[ply].killer = 0
+SAFE_MARGIN = 160
+"""A position this far above beta, for each ply of depth, is not searched."""
 
 
 @inline
@@ -129,7 +74,7 @@ def _list_moves(
 ) -> int:
     """List and order a node's moves, `first` first. Returns its score if the game is over."""
     frame, state = work.frames[ply], work.states[ply]
-    moves, orders = work.moves[ply], work.orders[ply]
+    moves = work.moves[ply]
     frame.index, frame.stage = -1, NEXT
     if frame.depth > 0 or frame.checked:
         work.counts[GUESSES] -= 1
@@ -140,25 +85,29 @@ def _list_moves(
     else:
         count = min(as_int(hooks.forcing_moves(game.tables, state, history, moves)), len(moves))
     frame.count = count
-    if frame.depth > 0 and count > 1:
-        evaluator.move_logits(net, game, state, moves, count, orders)
-        top = orders[0]
-        for i in range(count):
-            top = orders[i] if orders[i] > top else top
-        frame.top_order = top
-        for i in range(count):
-            if moves[i] == frame.killer:
-                orders[i] += work.tune[7]
-    else:
-        for i in range(count):
-            orders[i] = (
-                referee.urgency(game, state, as_int(moves[i]))
-                if count > 1 or not frame.checked and frame.depth <= 0
-                else 0
-            )
-    for i in range(count):
-        if moves[i] == first:
-            orders[i] = FIRST
+    order_moves(work, game, net, state, ply, first)
+    return NO_SCORE
+
+
+@inline
+def _judge_by_estimate(work: AlphaBeta, game: Referee, ply: int, heuristic: bool) -> int:
+    """Extend a check, stand pat, or set up a skipped turn. Returns a score, or NO_SCORE."""
+    frame = work.frames[ply]
+    frame.stage = NEXT
+    if frame.checked:
+        frame.depth += frame.depth > 0 and 0 < ply < 2 * work.frames[0].depth
+    elif frame.depth <= 0:
+        if frame.estimate >= frame.beta or not heuristic:
+            return frame.estimate
+        frame.best, frame.alpha = frame.estimate, max(frame.alpha, frame.estimate)
+    elif work.selective and frame.beta - frame.alpha == 1 and abs(frame.beta) < DECIDED:
+        if frame.estimate - SAFE_MARGIN * frame.depth >= frame.beta:
+            return frame.estimate
+        may_skip = frame.depth > 1 and heuristic and work.frames[ply - 1].stage != SKIPPING
+        if may_skip and frame.estimate >= frame.beta:
+            referee.copy_state(work.states[ply], work.states[ply + 1])
+            if hooks.skip_turn(game.tables, work.states[ply + 1]):
+                frame.stage = SKIPPING
     return NO_SCORE
 
 
@@ -199,83 +148,10 @@ def _enter(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int) -> i
         frame.estimate = as_int(max(-MAX_ESTIMATE, min(estimate, MAX_ESTIMATE)))
     if at_limit:
         return frame.estimate
-    hope = frame.estimate
-    if (
-        work.tune[14] > 0.5
-        and known
-        and abs(slot.score) < DECIDED
-        and slot.bound & (AT_LEAST if slot.score > hope else AT_MOST)
-    ):
-        hope = as_int(slot.score)
-    if work.tune[15] > 0.5 and work.selective and frame.depth >= 3 and ply > 0 and not known:
-        frame.depth -= 1
-    if frame.checked:
-        if frame.depth > 0 and work.tune[10] > 0.5 and ply > 0 and ply < 2 * work.frames[0].depth:
-            frame.depth += 1
-    elif frame.depth <= 0:
-        if hope >= frame.beta or not heuristic:
-            return hope
-        frame.best, frame.alpha = hope, max(frame.alpha, hope)
-    elif work.selective and scouting and ply > 0 and abs(frame.beta) < DECIDED:
-        if hope - work.tune[0] * frame.depth >= frame.beta:
-            return hope
-        may_skip = (
-            frame.depth >= work.tune[5] and heuristic and work.frames[ply - 1].stage != SKIPPING
-        )
-        if may_skip and hope >= frame.beta:
-            referee.copy_state(state, work.states[ply + 1])
-            if hooks.skip_turn(game.tables, work.states[ply + 1]):
-                frame.stage, frame.count = SKIPPING, UNCOUNTED
-                return NO_SCORE
+    score = _judge_by_estimate(work, game, ply, heuristic)
+    if score != NO_SCORE or frame.stage == SKIPPING:
+        return score
     return _list_moves(work, game, net, history, ply, as_int(slot.move) if known else NO_MOVE)
-
-
-@inline
-def _take_next(work: AlphaBeta, ply: int) -> bool:
-    """Step to the best move not yet searched, and say whether it is worth a search."""
-    frame = work.frames[ply]
-    frame.index += 1
-    if frame.index >= frame.count or frame.best >= frame.beta:
-        return False
-    moves = work.moves[ply][frame.index : frame.count]
-    orders = work.orders[ply][frame.index : frame.count]
-    best, highest = 0, orders[0]
-    for i in range(len(orders)):
-        if orders[i] > highest:
-            best, highest = i, orders[i]
-    moves[0], moves[best] = moves[best], moves[0]
-    orders[0], orders[best] = highest, orders[0]
-    if frame.best < -DECIDED or (ply == 0 and work.tune[12] < 0.5):
-        return True
-    if frame.depth <= 0:
-        wanted = highest > 0 and frame.index < work.tune[9]
-    else:
-        behind = max(0, frame.alpha - frame.estimate) / SCORE_UNIT / frame.depth
-        likely = (
-            frame.top_order - highest + work.tune[8] * behind
-            < work.tune[3] + work.tune[4] * frame.depth
-        )
-        wanted = (
-            likely or frame.checked or frame.index < 1 + (work.tune[13] > 0.5) or not work.selective
-        )
-    work.counts[GUESSES] += not wanted
-    return wanted
-
-
-@inline
-def _reduction(work: AlphaBeta, ply: int) -> int:
-    frame = work.frames[ply]
-    if frame.depth < 2 or frame.index == 0 or not work.selective:
-        return 0
-    surprise = max(0.0, frame.top_order - work.orders[ply, frame.index])
-    plies = (
-        work.tune[1] * math.log(np.float32(frame.depth)) * math.log(np.float32(frame.index + 1))
-        + work.tune[2] * surprise
-        + work.tune[11]
-    )
-    if frame.beta - frame.alpha > 1:
-        plies -= work.tune[6]
-    return max(0, min(as_int(plies), frame.depth - 1))
 
 
 @inline
@@ -293,16 +169,14 @@ def _next_child(work: AlphaBeta, game: Referee, ply: int) -> bool:
     if frame.stage == SKIPPING:
         child.depth = max(0, frame.depth - 3 - frame.depth // 4)
     elif frame.stage == NEXT:
-        if not _take_next(work, ply):
+        if not take_next(work, ply):
             return False
         move = as_int(work.moves[ply, frame.index])
         referee.copy_state(work.states[ply], state)
         referee.play(game, state, move)
-        reduction = _reduction(work, ply)
-        child.depth -= reduction
-        frame.stage = (
-            REDUCED if reduction else SCOUTING if frame.index and frame.depth > 0 else FULL
-        )
+        plies = reduction(work, ply)
+        child.depth -= plies
+        frame.stage = REDUCED if plies else SCOUTING if frame.index and frame.depth > 0 else FULL
         if ply == 0:
             frame.bonus = _bonus(work, move)
     child.mover = referee.mover(game, state)
@@ -377,8 +251,8 @@ def _search(work: AlphaBeta, game: Referee, net: Any, path: Array, stop: Array) 
             return True
 
 
-@kernel
-def deepen(
+@entry
+def search(
     work: AlphaBeta,
     game: Referee,
     net: Any,
@@ -414,20 +288,3 @@ def deepen(
         if not finished or WIN - abs(score) <= depth or root.guesses == counts[GUESSES]:
             break
     return move, score
-
-
-@entry
-def search(
-    work: AlphaBeta,
-    game: Referee,
-    net: Any,
-    state: Array,
-    history: Array,
-    ply: int,
-    nodes: int,
-    deepest: int,
-    variety: float,
-    dice: Array,
-    stop: Array,
-) -> tuple[int, int]:
-    return deepen(work, game, net, state, history, ply, nodes, deepest, variety, dice, stop)

@@ -24,8 +24,10 @@ from ruleshift.search.tree import (
 
 MAX_CONSIDERED = 16
 VISIT_OFFSET = 50
-VALUE_SCALE = 0.5
-"""sigma(q) = (VISIT_OFFSET + most visits) * VALUE_SCALE * q, for q in [-1, 1]."""
+VALUE_SCALE = 1.2
+"""sigma(q) = (VISIT_OFFSET + most visits) * VALUE_SCALE * q, for q in [-1, 1].
+
+At equal time, 0.1 learned chess and Go far more slowly than 0.5, and 3 no faster than this."""
 _DROPPED = np.float32(-1e30)
 
 

@@ -25,6 +25,7 @@ from ruleshift.games.chess.sets import NONE, get, has, members, only, size
 from ruleshift.kernel import Array, as_int, inline, kernel
 
 MAX_URGENCY = 1000
+DECISIVE_WORTH = 50
 
 
 @kernel
@@ -100,6 +101,24 @@ def urgency(tables: ChessTables, state: Array, move: int) -> int:
     if victim == EMPTY and new_piece_of(move) != t.promotions[s.colour, 0]:
         return as_int(t.upgrade[s.board[origin_of(move)]] != EMPTY)
     return capture_urgency(t, s, as_int(move), victim)
+
+
+@hooks.material_lead.register(ChessTables)
+@kernel
+def material_lead(tables: ChessTables, state: Array) -> float:
+    t, s = tables_of(tables.memory), state_of(state)
+    lead = 0
+    for owner in range(2):
+        worth = 0
+        for square in members(get(s.side, s.colour ^ owner) & ~get(s.guards)):
+            worth += as_int(t.worth[s.board[square]])
+        for white in t.hand_pieces:
+            if white == EMPTY:
+                break
+            piece = as_int(white) | s.colour ^ owner
+            worth += as_int(s.hand[piece]) * as_int(t.worth[piece])
+        lead += -worth if owner else worth
+    return (-lead if t.wants_to_lose else lead) / DECISIVE_WORTH
 
 
 @hooks.in_check.register(ChessTables)

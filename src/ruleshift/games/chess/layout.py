@@ -113,7 +113,7 @@ TABLES = Struct(
         *_flags("by_masks", "open_lines", "special_ends", "dead_draw", "zugzwang"),
         *_flags("self_capture", "must_capture", "explosions", "no_checks", "no_facing"),
         *_flags("forced_upgrade", "perpetual_loses", "last_is_royal"),
-        *_flags("extinction_reply", "flag_reply", "flag_safe", "flag_blocked"),
+        *_flags("extinction_reply", "flag_reply", "flag_safe", "flag_blocked", "wants_to_lose"),
         *_flags("hands", "drops", "captures_to_hand", "must_drop", "no_drop_checks", "gravity"),
     ]
 )

@@ -228,7 +228,7 @@ class Tables:
             and bool(only_kings_die if t.groups else v.royal)
             and not (t.captures_to_hand or t.line or (t.repetitions and t.repetition_value))
         )
-        wants_to_lose = t.stalemate > 0 or (t.groups and t.extinction_value > 0)
+        t.wants_to_lose = wants_to_lose = t.stalemate > 0 or (t.groups and t.extinction_value > 0)
         t.zugzwang = wants_to_lose or t.must_capture or t.must_drop or not (v.royal or t.groups)
 
     def _choose_legality(self) -> None:

@@ -179,4 +179,4 @@ def _any_beyond(moves: Array, cells: int) -> bool:
     return found
 
 
-HOOKS = {hooks.features: features, hooks.move_features: move_features}
+HOOKS: dict[Any, Any] = {hooks.features: features, hooks.move_features: move_features}

@@ -201,7 +201,7 @@ def reflect_move(tables: Any, move: int, symmetry: int) -> int:
 
 
 OWN_HOOKS = {"moves": own_moves, "play": own_play, "result": own_result}
-HOOKS = {
+HOOKS: dict[Any, Any] = {
     hooks.legal_moves: legal_moves,
     hooks.play: play,
     hooks.result: result,

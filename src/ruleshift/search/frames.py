@@ -1,0 +1,63 @@
+"""Alpha-beta's working memory. Kernels cannot recurse, so each ply has a FRAME."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleshift.games.game import Game
+from ruleshift.kernel import Array
+from ruleshift.search.table import new_table
+
+MAX_PLY = 128
+
+FRAME = np.dtype(
+    (
+        np.record,
+        np.dtype(
+            [
+                ("key", np.uint64),
+                *((name, np.int64) for name in (
+                    "mover", "depth", "alpha", "first_alpha", "beta", "estimate", "checked",
+                    "best", "best_move", "killer",
+                    "guesses",  # counts[GUESSES] on entry; unchanged on leaving if it is solved
+                    "count",  # of moves listed
+                    "index",  # of the move being searched
+                    "stage",  # how that move is being searched
+                    "bonus",  # added to its score, at the root
+                )),
+                ("top_order", np.float64),  # the highest logit among its moves
+            ]
+        ),
+    )
+)  # fmt: skip
+SKIPPING, REDUCED, SCOUTING, FULL, NEXT = range(5)
+NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT = range(6)
+
+
+class AlphaBeta(NamedTuple):
+    frames: Array
+    """FRAME[MAX_PLY]"""
+    states: Array
+    """[MAX_PLY, S]"""
+    moves: Array
+    """int32[MAX_PLY, max_moves]"""
+    orders: Array
+    """float32[MAX_PLY, max_moves]: the higher, the sooner a move is tried."""
+    table: Array
+    counts: Array
+    """int64[6]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
+    ROOT_PLY, the length of the root's history; VARIETY and SALT, which make the root's bonuses."""
+    selective: bool
+    """Whether unlikely moves may be searched less deeply or not at all."""
+
+
+def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
+    return AlphaBeta(
+        np.zeros(MAX_PLY, FRAME),
+        np.empty((MAX_PLY, game.starts.shape[1]), game.starts.dtype),
+        np.empty((MAX_PLY, game.max_moves), np.int32),
+        np.empty((MAX_PLY, game.max_moves), np.float32),
+        new_table(nodes),
+        np.zeros(6, np.int64),
+        selective,
+    )
