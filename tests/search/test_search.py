@@ -119,3 +119,10 @@ def test_the_second_seat_wins_small_hex_by_swapping():
     game = ruleshift.load("hex", width=3, height=3, swap=True)
     move, thought = think(game, "plain-alphabeta", game.start().play("b2"), 1_000_000)
     assert (move, thought.value) == ("swap", pytest.approx(1))
+
+
+def test_analysis_by_alphabeta_values_several_moves():
+    analysis = ruleshift.analyse("tic-tac-toe", player="alphabeta", moves="a1 b2 c3 a3")
+    values = {each.move: round(each.value) for each in analysis.moves}
+    assert analysis.best == "c1"
+    assert values == {"c1": 1, "b1": -1, "a2": -1, "c2": -1, "b3": -1}

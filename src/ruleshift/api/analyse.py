@@ -53,7 +53,7 @@ def analyse(
         return Analysis(position=at.fen(), mover=at.mover, result=at.result)
     with ready_player(player, game, seed) as ready:
         thinker = ready.fresh(new_dice(seed))
-        thought = interruptible(lambda stop: thinker.think(at, stop))
+        thought = interruptible(lambda stop: thinker.survey(at, stop))
     values = [
         MoveValue(move=game.spell_move(c.code), value=c.value, prior=c.prior, visits=c.visits)
         for c in thought.candidates

@@ -33,9 +33,9 @@ from ruleshift.runs.folder import read_json
 
 RESULT_FILE = "training.json"
 CHECKPOINT_SECONDS = 15
-COOLING_SHARE = 0.05
+COOLING_SHARE = 0.12
 """The last steps, at a falling rate, as a share of all before them."""
-MAX_COOLING_STEPS = 2000
+MAX_COOLING_STEPS = 4000
 MAX_CURVE_POINTS = 400
 JOBS_PER_THREAD = 8
 
@@ -106,7 +106,8 @@ class _Run:
     ) -> tuple[list[Batch], list[float]]:
         """Play the next games, and learn meanwhile if asked. Returns them, and the losses."""
         weights = pack(self.learner.tensors(averaged=True))
-        play = functools.partial(self_play, self.game, weights, self.recipe.style, self.seed)
+        style = self.recipe.style_at(self.log.positions)
+        play = functools.partial(self_play, self.game, weights, style, self.seed)
         indices = range(self.log.games, self.log.games + games)
         size = math.ceil(games / (JOBS_PER_THREAD * self.threads))
         jobs: list[Any] = [self._learn if learn else lambda _: []]
@@ -228,6 +229,8 @@ def train_alphazero(
         training = Training.model_validate(earlier)
     else:
         run = _Run(game, folder, seed, threads, recipe_for(game, seconds, threads, start), start)
+        if run.log.started_from and not run.log.games:
+            progress(Progress(f"Starting from a trained model of {run.log.started_from}."))
         _run_generations(run, seconds or math.inf, games or math.inf, progress)
         training = run.finish()
         budget = seconds if seconds and training.games != games else training.seconds

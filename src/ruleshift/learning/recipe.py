@@ -37,16 +37,25 @@ class Recipe(pydantic.BaseModel):
     rate: float = 1.5e-3
     rate_steps: int = 2000
     """After this many steps the rate falls as one over their square root."""
-    most_inherited_steps: int = 16_000
+    most_inherited_steps: int = 30_000
     """A head start lowers the first rate by at most this, which leaves room to learn new rules."""
     average_share: float = 0.03
+    young_positions: int = 1_000_000
+    least_result_weight: float = 0.5
+
+    def style_at(self, positions: int) -> Style:
+        """Results teach most at first. As the searches' values improve, results add only noise."""
+        maturity = max(1.0, (self.head_start + positions) / self.young_positions) ** 0.6
+        weight = max(1 - (1 - self.style.result_weight) * maturity, self.least_result_weight)
+        return self.style._replace(result_weight=weight)
 
     def generation_positions(self, positions: int) -> int:
         """Generations start small, while each teaches much, and grow."""
         return min(max(positions // 16, 4 * self.batch), self.largest_generation)
 
     def window(self, positions: int) -> int:
-        return min(max(int(self.window_share * positions), 16 * self.batch), self.capacity)
+        recent = int(self.window_share * (self.head_start + positions))
+        return min(max(recent, 16 * self.batch), self.capacity)
 
     def steps_for(self, positions: int) -> int:
         return math.ceil(positions * self.reuse / self.batch)

@@ -101,3 +101,7 @@ class Player(ABC):
     def value(self, position: Position, stop: Array) -> float | None:
         """What an unfinished position is worth to its mover, if the player can tell."""
         return self.think(position, stop).value
+
+    def survey(self, position: Position, stop: Array) -> Thought:
+        """As `think`, but worth extra time to value more moves than the best."""
+        return self.think(position, stop)

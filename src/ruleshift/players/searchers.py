@@ -98,6 +98,10 @@ class AlphaBetaSearcher:
         nodes = int(self.work.counts[frames.NODES])
         return Thought([Candidate(line[0], value)], line, nodes, value)
 
+    def ban(self, codes: list[int]) -> None:
+        """Keep these moves, which must not be all, from being chosen."""
+        self.work.banned[: len(codes)], self.work.counts[frames.BANNED] = codes, len(codes)
+
     def _search(self, position: Position, variety: float, stop: Array) -> tuple[int, int]:
         history = _with_room(position, frames.MAX_PLY)
         return alphabeta.search(

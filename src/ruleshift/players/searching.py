@@ -1,5 +1,6 @@
 """What the players that search have in common: limits on nodes and time."""
 
+import dataclasses
 import time
 from abc import abstractmethod
 from collections.abc import Callable
@@ -9,10 +10,11 @@ from typing import Self, TypeVar
 from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import POLL_SECONDS, new_stop_flag
-from ruleshift.players.player import Player, Thought
-from ruleshift.players.searchers import Searcher
+from ruleshift.players.player import Candidate, Player, Thought
+from ruleshift.players.searchers import AlphaBetaSearcher, Searcher
 
 Result = TypeVar("Result")
+SURVEYED_MOVES = 5
 NODES_PER_MS = 10_000
 """More than any search reaches; sizes the memory of a search by the clock."""
 
@@ -43,6 +45,21 @@ class SearchPlayer(Player):
     def think(self, position: Position, stop: Array) -> Thought:
         searcher = self._searcher = self._searcher or self.new_searcher()
         return self._timed(lambda flag: searcher.think(position, flag), stop)
+
+    def survey(self, position: Position, stop: Array) -> Thought:
+        thought = self.think(position, stop)
+        if not isinstance(self._searcher, AlphaBetaSearcher):
+            return thought
+        others: list[Candidate] = []
+        nodes, best = thought.nodes, thought.candidates[0]
+        while len(others) + 1 < min(SURVEYED_MOVES, len(position.codes)) and not stop[0]:
+            self._searcher.ban([each.code for each in (best, *others)])
+            more = self.think(position, stop)
+            others += more.candidates
+            nodes += more.nodes
+        self._searcher.ban([])
+        others.sort(key=lambda each: -(each.value or 0))
+        return dataclasses.replace(thought, candidates=[best, *others], nodes=nodes)
 
     def _timed(self, search: Callable[[Array], Result], stop: Array) -> Result:
         if self.ms is None:

@@ -15,6 +15,7 @@ from ruleshift.kernel import Array, as_int, entry, inline, kernel
 from ruleshift.kernel.dice import random_fraction, scramble
 from ruleshift.nets import evaluator
 from ruleshift.search.frames import (
+    BANNED,
     FULL,
     GUESSES,
     MAX_PLY,
@@ -68,6 +69,18 @@ def _repeats(game: Referee, state: Array, history: Array, key: np.uint64) -> boo
     return found
 
 
+@inline
+def _drop_banned(work: AlphaBeta, moves: Array, count: int) -> int:
+    kept = 0
+    for i in range(count):
+        allowed = True
+        for banned in work.banned[: work.counts[BANNED]]:
+            allowed &= moves[i] != banned
+        moves[kept] = moves[i]
+        kept += allowed
+    return kept
+
+
 @kernel
 def _list_moves(
     work: AlphaBeta, game: Referee, net: Any, history: Array, ply: int, first: int
@@ -81,7 +94,10 @@ def _list_moves(
         count = referee.legal_moves(game, state, history, moves)
         if count == 0:
             return _final_score(frame, referee.result(game, state, history, 0), ply)
-        count = referee.prune_moves(game, state, moves, count)
+        if ply == 0 and work.counts[BANNED] > 0:
+            count = _drop_banned(work, moves, count)
+        else:
+            count = referee.prune_moves(game, state, moves, count)
     else:
         count = min(as_int(hooks.forcing_moves(game.tables, state, history, moves)), len(moves))
     frame.count = count
@@ -228,7 +244,7 @@ def _leave(work: AlphaBeta, ply: int) -> int:
             slot.move = frame.best_move
         slot.check, slot.estimate = frame.key >> np.uint64(32), frame.estimate
         slot.score, slot.bound = shifted(frame.best, ply), bound
-        slot.depth = depth if ply > 0 or work.counts[VARIETY] == 0 else -1
+        slot.depth = depth if ply > 0 or work.counts[VARIETY] == work.counts[BANNED] == 0 else -1
     return frame.best
 
 
