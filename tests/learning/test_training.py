@@ -112,7 +112,8 @@ def test_learned_tic_tac_toe_never_loses_in_any_line(nodes, tic_tac_toe_model):
 
 @pytest.fixture(scope="module")
 def tic_tac_toe_model(tmp_path_factory):
-    return ruleshift.train("tic-tac-toe", games=30_000, out=tmp_path_factory.mktemp("run")).model
+    out = tmp_path_factory.mktemp("run")
+    return ruleshift.train("tic-tac-toe", games=30_000, out=out, from_scratch=True).model
 
 
 def test_playing_with_a_model_never_imports_pytorch(tic_tac_toe_model):
@@ -136,3 +137,8 @@ def test_a_run_folder_guards_what_it_holds():
     first, second = RunFolder("busy", "train", {}), RunFolder("busy", "train", {})
     with first, pytest.raises(ruleshift.InputError, match="in use"), second:
         pass
+
+
+def test_fixed_work_does_not_take_over_a_longer_run():
+    ruleshift.train("tic-tac-toe", games=60)
+    assert ruleshift.train("tic-tac-toe", games=10).games == 10

@@ -38,6 +38,8 @@ def test_a_file_saved_on_windows_is_the_same_game():
         ('parent = "connect-four"\nwidth = "six"', r"v.toml: 'width' cannot be 'six'"),
         ('parent = "connect-four"\nswap = True', r"v.toml: not valid TOML.*line 2"),
         ('parent = "connect-four"\nstart = "x"', r"v.toml: 'start'"),
+        ("width = " + "9" * 5000, r"v.toml: not valid TOML"),
+        (f'parent = "{"x" * 5000}.toml"', r"there is no file"),
         ("parent = 3", r"v.toml: 'parent' must be text"),
         ("a = " + "[" * 5000 + "]" * 5000, r"v.toml: values may nest at most"),
         ("#" * 1_000_001, r"v.toml: a rules file may hold at most"),

@@ -126,3 +126,22 @@ def test_analysis_by_alphabeta_values_several_moves():
     values = {each.move: round(each.value) for each in analysis.moves}
     assert analysis.best == "c1"
     assert values == {"c1": 1, "b1": -1, "a2": -1, "c2": -1, "b3": -1}
+
+
+def test_running_out_of_nodes_never_picks_a_move_just_proven_lost():
+    game, random = ruleshift.load("connect-four"), np.random.default_rng(4)
+    player, lost = ruleshift.player("alphabeta,nodes=300", game), 0
+    judge = ruleshift.player("alphabeta,nodes=100000", game)
+    for _ in range(150):
+        position = game.start()
+        while position.result is None:
+            if player.fresh(player.dice).think(position, new_stop_flag()).value < -0.99:
+                lost += 1
+                assert judge.think(position, new_stop_flag()).value < -0.99
+            position = position.play(random.choice(position.moves()))
+    assert lost > 50
+
+
+def test_more_nodes_than_a_tree_holds_are_refused():
+    with pytest.raises(ruleshift.InputError, match="has room for"):
+        ruleshift.player("uct,nodes=900000000", ruleshift.load("connect-four"))

@@ -9,12 +9,13 @@ import pytest
 
 import ruleshift
 from ruleshift.balance.analysis import Evidence, analyse
-from ruleshift.balance.findings import CurvePoint, Learning, Match, Report, Search
+from ruleshift.balance.findings import Learning, Match, Report, Search
 from ruleshift.balance.ledger import Entry
 from ruleshift.balance.measures import Sample
 from ruleshift.balance.subjects import subjects_of
 from ruleshift.balance.summary import summary
 from ruleshift.balance.variety import LEVELS
+from ruleshift.learning.summary import Point
 from ruleshift.report import render
 from ruleshift.report.charts import Axis, marked
 
@@ -38,7 +39,7 @@ def invented(*ladders, name="narrow", plies=20):
     ]
     subjects = subjects_of(variants or [ruleshift.load("connect-four")], "parent")
     curve = [
-        CurvePoint(seconds=n, games=n, value_loss=1 / n, policy_loss=2, mean_plies=n, draw_rate=0.0)
+        Point(seconds=n, games=n, value_loss=1 / n, policy_loss=2, mean_plies=n, draw_rate=0.0)
         for n in range(1, 200)
     ]
     learning = Learning(model="m", digest="d", seconds=45, games=9, positions=99, curve=curve)

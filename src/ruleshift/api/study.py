@@ -8,7 +8,6 @@ import numpy as np
 
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.balance import running
-from ruleshift.balance.clock import Clock
 from ruleshift.balance.findings import Report
 from ruleshift.balance.plan import MAX_GAMES, Request
 from ruleshift.balance.preparing import check_new_budget
@@ -20,6 +19,7 @@ from ruleshift.games.game import Game, load
 from ruleshift.players.text import MAX_NODES
 from ruleshift.progress import Reporter, quiet
 from ruleshift.report import render
+from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
 
 MAX_RUNGS = 12

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
-from ruleshift.arena.choice import choose_search
+from ruleshift.arena.choice import SearchChoice, choose_search
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game, load
-from ruleshift.learning.alphazero import Training, train_alphazero, warm_up
+from ruleshift.learning.summary import Training
 from ruleshift.nets.model import load_model
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress, Reporter, quiet
+from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
 from ruleshift.runs.models import keep_model, starting_model
 
@@ -44,14 +45,21 @@ def train(
         raise InputError(f"unknown method '{method}'. The only method is alphazero.")
     game, report = load(rules), progress or quiet
     seconds = None if games and not minutes else 60 * (minutes or DEFAULT_MINUTES)
+    clock = Clock(seconds)
     choice_seconds = min(CHOICE_SHARE * (seconds or 0), MAX_CHOICE_SECONDS)
     identity: dict[str, object] = {"rules": game.rules.as_json(), "method": method, "seed": seed}
     identity["from_scratch"] = from_scratch
+    # Fixed work must repeat exactly, so by default it takes over no other run.
+    fixed_work = None if seconds else games
     with RunFolder(
-        out or default_folder("train", [game], seed, from_scratch), "train", identity
+        out or default_folder("train", [game], seed, from_scratch, fixed_work), "train", identity
     ) as folder:
         report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
-        warm_up(game)
+        with clock.starting_up():
+            # PyTorch takes seconds to import.
+            from ruleshift.learning.alphazero import train_alphazero, warm_up
+
+            warm_up(game)
         training = train_alphazero(
             game,
             folder.path,
@@ -60,10 +68,12 @@ def train(
             seed=seed,
             threads=threads,
             start=None if from_scratch else starting_model(game, cached=seconds is not None),
+            spent=clock.spent,
             progress=report,
         )
         model = load_model(training.model)
-        if (folder.read_json(CHOICE_FILE) or {}).get("model") != model.digest:
+        stored = folder.read_json(CHOICE_FILE) or {}
+        if stored.get("model") != model.digest:
             report(Progress("choosing a search", 1.0))
             for search in ("tree", "alphabeta"):
                 ModelPlayer(game, model, nodes=2, search=search).warm_up()
@@ -75,8 +85,9 @@ def train(
                 seed=seed,
                 threads=threads,
             )
-            model = model.with_search(choice.search)
-            model.save(Path(training.model))
-            folder.write_json(CHOICE_FILE, {"model": model.digest, **choice.model_dump()})
+            stored = {"model": model.digest, **choice.model_dump()}
+            folder.write_json(CHOICE_FILE, stored)
+        model = model.with_search(SearchChoice.model_validate(stored).search)
+        model.save(Path(training.model))
         keep_model(game, model)
     return training

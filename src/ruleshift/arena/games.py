@@ -22,11 +22,6 @@ def opening_plies(game: Game) -> int:
     return max(2, min(round(game.family.typical_plies / 6), 16))
 
 
-def default_max_moves(game: Game) -> int:
-    """The plies after which a game is left unfinished; few real games come near."""
-    return game.default_max_moves
-
-
 @dataclass(frozen=True)
 class Played:
     index: int
@@ -61,7 +56,7 @@ def play_game(
     began, start = time.monotonic(), start_index(game, seed, index)
     players = [player.fresh(new_dice(seed, index, 1 + seat)) for seat, player in enumerate(seats)]
     position, codes = functools.reduce(Position.play_code, opening, game.start(start)), [*opening]
-    varied, cap = 0 if opening else opening_plies(game), max_moves or default_max_moves(game)
+    varied, cap = 0 if opening else opening_plies(game), max_moves or game.default_max_moves
     try:
         while position.result is None and len(codes) < cap and not stop[0]:
             variety = OPENING_VARIETY if len(codes) < varied else 0.0

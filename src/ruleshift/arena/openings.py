@@ -49,7 +49,7 @@ class _Judge:
 
 
 def _stand_in(game: Game) -> Player:
-    if game.rules.family == "chess":  # Random playouts of chess are draws, whatever is hanging.
+    if not game.family.playouts_tell:
         return AlphaBetaPlayer(game, "alphabeta", STAND_IN_NODES, None, 0, depth=4)
     return UctPlayer(game, "uct", STAND_IN_NODES, None, 0)
 

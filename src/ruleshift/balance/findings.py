@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.intervals import Verdict
 from ruleshift.balance.measures import MeasureName
+from ruleshift.learning.summary import Point
 from ruleshift.nets.model import SearchName
 
 
@@ -36,17 +37,6 @@ class Rung(BaseModel):
         return getattr(self, measure)
 
 
-class CurvePoint(BaseModel):
-    """Self-play and the network's errors at one moment of training."""
-
-    seconds: float
-    games: int
-    value_loss: float
-    policy_loss: float
-    mean_plies: float
-    draw_rate: float
-
-
 class Learning(BaseModel):
     """How one game's model was trained."""
 
@@ -58,7 +48,7 @@ class Learning(BaseModel):
     seconds: float
     games: int
     positions: int
-    curve: list[CurvePoint]
+    curve: list[Point]
 
 
 class RuleChange(BaseModel):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ruleshift.arena.choice import choose_search
 from ruleshift.balance import plan, variety
-from ruleshift.balance.findings import CurvePoint, Learning, Match, Search, Variety
+from ruleshift.balance.findings import Learning, Match, Search, Variety
 from ruleshift.balance.study import Study, check_budget
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import counted, duration, listed
@@ -102,7 +102,8 @@ def _common_start(study: Study, root: Subject) -> Model | None:
     if study.request.from_scratch or study.standing.trained:
         return None
     model = starting_model(root.game, cached=study.request.seconds is not None)
-    if not (model and all(model.can_start(s.game) for s in study.subjects if s.root is root)):
+    games = [subject.game for subject in study.subjects if subject.root is root]
+    if not (model and all(model.covers(game) and game.is_akin(root.game) for game in games)):
         return None
     model.save(path)
     return load_model(path)
@@ -144,7 +145,7 @@ def _learn(study: Study, subject: Subject, effort: plan.Effort, start: Model | N
         seconds=training.seconds,
         games=training.games,
         positions=training.positions,
-        curve=[CurvePoint.model_validate(at, from_attributes=True) for at in training.curve],
+        curve=training.curve,
     )
 
 

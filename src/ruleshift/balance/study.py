@@ -6,8 +6,7 @@ from typing import TypeVar
 
 import pydantic
 
-from ruleshift.arena.games import default_max_moves, opening_plies
-from ruleshift.balance.clock import Clock
+from ruleshift.arena.games import opening_plies
 from ruleshift.balance.findings import Learning, Search
 from ruleshift.balance.ledger import Ledger, Mark
 from ruleshift.balance.plan import Request
@@ -15,6 +14,7 @@ from ruleshift.balance.subjects import Subject
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game
 from ruleshift.progress import Progress, Reporter
+from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder
 
 Stored = TypeVar("Stored", bound=pydantic.BaseModel)
@@ -72,7 +72,7 @@ class Study:
         self.folder.write_json("standing.json", self.standing.model_dump(mode="json"))
 
     def move_cap(self, subject: Subject) -> int:
-        return self.request.max_moves or max(map(default_max_moves, self._compared(subject)))
+        return self.request.max_moves or max(g.default_max_moves for g in self._compared(subject))
 
     def opening_plies(self, subject: Subject) -> int:
         return min(map(opening_plies, self._compared(subject)))

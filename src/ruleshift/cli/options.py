@@ -81,7 +81,7 @@ def _read_value(key: str, text: str) -> Any:
         return text.lower() == "true"
     try:
         value = tomllib.loads(f"value = {text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         if text.startswith(("[", "{")):
             raise InputError(
                 f"--set {key}: '{text:.60}' is not a TOML list or table. Put the text inside it "

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ruleshift.api.rules import GameList, RulesSummary, SectionList
     from ruleshift.arena.score import MatchResult
     from ruleshift.balance.findings import Report
-    from ruleshift.learning.alphazero import Training
+    from ruleshift.learning.summary import Training
 
 WIDTH = 100
 MOST_MOVES = 10

@@ -38,6 +38,8 @@ def checked(rules: Rules, model: type[AnySettings]) -> AnySettings:
     path = _written_part(rules.settings, error["loc"]) or [str(part) for part in error["loc"]]
     where, key = rules.source_of(*path), ".".join(path)
     if error["type"] == "extra_forbidden":
+        if key in ("parent", "family"):
+            raise RulesError(f"{where}: '{key}' cannot be changed here. Name other RULES instead.")
         fix = suggestion(path[-1], _key_names(model, nested=len(path) > 1))
         keys = ", ".join(_key_names(model, nested=len(path) > 1))
         raise RulesError(f"{where}: unknown key '{key}'.{fix or f' The keys are: {keys}.'}")
@@ -87,6 +89,8 @@ class Family(ABC):
     move_features: Features
     symmetries: int = 1
     """How many symmetries `reflect` knows, the identity (0) included."""
+    playouts_tell: bool = True
+    """Whether random playouts say anything about who is ahead."""
     colours: tuple[str, str] = ("First", "Second")
 
     @abstractmethod
@@ -115,6 +119,11 @@ class Family(ABC):
     @abstractmethod
     def ending(self, state: Array, history: Array, move_count: int) -> str:
         """Why a finished game ended, in a word or two: "checkmate", "full board"."""
+
+    @property
+    def kinship(self) -> object:
+        """Equal for rule sets of a family that are so alike that one's model helps the other."""
+        return self.features.slots
 
     def read_move(self, state: Array, text: str, legal: Sequence[int]) -> int | None:
         """The legal move that `text` names in a notation other than `spell_move`'s, if any.

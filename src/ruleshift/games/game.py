@@ -97,6 +97,14 @@ class Game:
             topics["Misère"] = "The result is reversed: whoever would have won, loses."
         return topics
 
+    def is_akin(self, other: "Game") -> bool:
+        """Whether the two have the same board and aim, so that one's model helps the other."""
+        return (
+            self.rules.family == other.rules.family
+            and self.referee.misere == other.referee.misere
+            and self.family.kinship == other.family.kinship
+        )
+
     def _whole_state(self, own: Array, stage: int, swapped: int) -> Array:
         per_word = max(1, 8 // own.itemsize)
         state = np.zeros(-(-(len(own) + referee.OWN_ELEMENTS) // per_word) * per_word, own.dtype)

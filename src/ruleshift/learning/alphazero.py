@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pydantic
 
 from ruleshift.compute.threads import run_jobs
 from ruleshift.errors import RulesError
@@ -21,11 +20,12 @@ from ruleshift.files import write_file
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
-from ruleshift.learning.checkpoint import Log, Point, load_checkpoint, load_shard, save_checkpoint
+from ruleshift.learning.checkpoint import Log, load_checkpoint, load_shard, save_checkpoint
 from ruleshift.learning.learner import Learner
 from ruleshift.learning.recipe import Recipe, recipe_for
 from ruleshift.learning.replay import Replay
 from ruleshift.learning.selfplay import Batch, Experience, Style, joined, self_play
+from ruleshift.learning.summary import Point, SelfPlay, Training
 from ruleshift.nets.model import MODEL_FILE, Model, card_for
 from ruleshift.nets.sparse import pack
 from ruleshift.progress import Progress, Reporter, quiet
@@ -40,27 +40,6 @@ MAX_CURVE_POINTS = 400
 JOBS_PER_THREAD = 8
 
 
-class SelfPlay(pydantic.BaseModel):
-    nodes: int
-    """Evaluations by the network."""
-    cpu_seconds: float
-
-
-class Training(pydantic.BaseModel):
-    """What a training run made."""
-
-    format: int = 1
-    model: str
-    """The model file."""
-    started_from: str | None
-    """The name of the rules whose model gave the first weights; None if it learned from nothing."""
-    seconds: float
-    games: int
-    positions: int
-    self_play: SelfPlay
-    curve: list[Point]
-
-
 class _Run:
     def __init__(
         self, game: Game, folder: Path, seed: int, threads: int, recipe: Recipe, start: Model | None
@@ -70,6 +49,7 @@ class _Run:
         fresh = Log(
             recipe=recipe,
             started_from=start.card.rules["name"] if start else None,
+            inherited_positions=start.positions_for(game) if start else 0,
             positions_per_game=game.family.typical_plies,
         )
         self.log, saved = load_checkpoint(folder) or (fresh, {})
@@ -128,7 +108,8 @@ class _Run:
         self.replay.add(played)
         self.unsaved.append(played)
         games = len(played.plies)
-        log.positions_per_game = max(1.0, (self.replay.count - log.positions) / max(games, 1))
+        if games == self.generation_games():  # A generation that was cut short says too little.
+            log.positions_per_game = max(1.0, (self.replay.count - log.positions) / games)
         log.games += games
         log.positions, log.steps = self.replay.count, self.learner.steps
         log.nodes += sum(batch.nodes for batch in batches)
@@ -168,7 +149,7 @@ class _Run:
             self.game,
             seed=self.seed,
             games=log.games,
-            positions=self.recipe.head_start + log.positions,
+            positions=log.inherited_positions + log.positions,
             started_from=log.started_from,
         )
         Model(self.learner.tensors(averaged=False), card).save(self.folder / MODEL_FILE)
@@ -215,11 +196,12 @@ def train_alphazero(
     seed: int,
     threads: int,
     start: Model | None = None,
+    spent: float = 0.0,
     progress: Reporter = quiet,
 ) -> Training:
     """Train in `folder` until it holds `seconds` or `games` of training in all.
 
-    A new run begins with the weights of `start`.
+    A new run begins with the weights of `start`. `spent` seconds, such as start-up, count too.
     """
     earlier = read_json(folder / RESULT_FILE) or {}
     done = earlier and (folder / MODEL_FILE).exists()
@@ -227,8 +209,10 @@ def train_alphazero(
         earlier["games"] >= (games or math.inf) or earlier["budget"] >= (seconds or math.inf)
     ):
         training = Training.model_validate(earlier)
+        progress(Progress(f"{folder} already holds {training.games:,} games; that is enough."))
     else:
         run = _Run(game, folder, seed, threads, recipe_for(game, seconds, threads, start), start)
+        run.began -= spent
         if run.log.started_from and not run.log.games:
             progress(Progress(f"Starting from a trained model of {run.log.started_from}."))
         _run_generations(run, seconds or math.inf, games or math.inf, progress)

@@ -17,22 +17,10 @@ from ruleshift.files import write_file
 from ruleshift.kernel import Array
 from ruleshift.learning.recipe import Recipe
 from ruleshift.learning.selfplay import Experience
+from ruleshift.learning.summary import Point
 
 FORMAT = 1
 CHECKPOINT_FILE = "checkpoint.safetensors"
-
-
-class Point(pydantic.BaseModel):
-    """A point of the learning curve: one generation."""
-
-    seconds: float
-    games: int
-    value_loss: float
-    """The mean squared error of the value."""
-    policy_loss: float
-    """The cross-entropy of the policy, in nats."""
-    mean_plies: float
-    draw_rate: float
 
 
 class Log(pydantic.BaseModel):
@@ -42,6 +30,7 @@ class Log(pydantic.BaseModel):
     recipe: Recipe
     started_from: str | None = None
     """The name of the rules whose model gave the first weights."""
+    inherited_positions: int = 0
     seconds: float = 0.0
     games: int = 0
     positions: int = 0

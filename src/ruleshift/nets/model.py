@@ -21,6 +21,7 @@ from ruleshift.nets.sparse import Weights, pack
 
 FORMAT = 1
 MODEL_FILE = "model.safetensors"
+OTHER_RULES_DISCOUNT = 4
 SearchName: TypeAlias = Literal["tree", "alphabeta"]
 Layout: TypeAlias = list[tuple[str, dict[str, int]]]
 
@@ -37,7 +38,7 @@ class Card(pydantic.BaseModel):
     seed: int = 0
     games: int = 0
     positions: int = 0
-    """Those of the model that it started from included."""
+    """With what the model that it started from was worth."""
     started_from: str | None = None
     """The name of the rules of that model."""
 
@@ -116,14 +117,14 @@ class Model:
             and self.card.move_features == layout(game.move_features)
         )
 
-    def can_start(self, game: Game) -> bool:
-        """Whether training gains by starting here: the same aim, and mostly the same features."""
-        settings = self.card.rules.get("settings", {})
-        return (
-            self.card.rules.get("family") == game.rules.family
-            and settings.get("misere", False) == game.referee.misere
-            and 2 * len(common_rows(self.card.features, game.features)[0]) > game.features.size
-        )
+    def covers(self, game: Game) -> bool:
+        """Whether the model has weights for most of the game's features."""
+        return 2 * len(common_rows(self.card.features, game.features)[0]) > game.features.size
+
+    def positions_for(self, game: Game) -> int:
+        """What its training is worth in this game, where other rules count for less."""
+        same = self.card.rules.get("digest") == game.rules.digest
+        return self.card.positions // (1 if same else OTHER_RULES_DISCOUNT)
 
     def weights_for(self, game: Game) -> Weights:
         """The weights as kernels read them. Raises ModelError unless they fit the game."""

@@ -24,6 +24,8 @@ class ModelPlayer(SearchPlayer):
         super().__init__(
             game, f"model {model.digest},{limit},search={self.search}", nodes, ms, seed
         )
+        if self.search == "tree":
+            self.check_tree_fits()
         self._weights = model.weights_for(game)
 
     def new_searcher(self) -> Searcher:

@@ -14,7 +14,11 @@ from ruleshift.search import alphabeta, flat, frames, puct, table, tree
 
 MAX_LINE = 20
 MAX_TREE_BYTES = 1 << 29
-"""A tree search ends early once its states take this much."""
+"""For the states of one tree."""
+
+
+def most_tree_nodes(game: Game) -> int:
+    return MAX_TREE_BYTES // game.starts[0].nbytes
 
 
 class Searcher(Protocol):
@@ -32,7 +36,7 @@ def _with_room(position: Position, plies: int) -> Array:
 class TreeSearcher:
     def __init__(self, game: Game, net: Any, nodes: int, dice: Array, uct: bool = False) -> None:
         self.game, self.net, self.dice = game, net, dice
-        self.nodes = min(nodes, MAX_TREE_BYTES // game.starts[0].nbytes)
+        self.nodes = min(nodes, most_tree_nodes(game))
         self.tree = tree.new_tree(game, self.nodes, uct)
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:

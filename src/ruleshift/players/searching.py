@@ -7,11 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Self, TypeVar
 
+from ruleshift.errors import InputError
 from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import POLL_SECONDS, new_stop_flag
-from ruleshift.players.player import Candidate, Player, Thought
-from ruleshift.players.searchers import AlphaBetaSearcher, Searcher
+from ruleshift.players.player import Player, Thought
+from ruleshift.players.searchers import AlphaBetaSearcher, Searcher, most_tree_nodes
 
 Result = TypeVar("Result")
 SURVEYED_MOVES = 5
@@ -33,10 +34,23 @@ class SearchPlayer(Player):
     @abstractmethod
     def new_searcher(self) -> Searcher: ...
 
+    def check_tree_fits(self) -> None:
+        """By the clock a full tree just ends the search, but a number of nodes is a promise."""
+        if not self.ms and self.nodes > (most := most_tree_nodes(self.game)):
+            raise InputError(
+                f"a tree of {self.game.name} has room for {most:,} nodes, not {self.nodes:,}."
+            )
+
     def fresh(self, dice: Array) -> Self:
         twin = super().fresh(dice)
         twin._searcher = None
         return twin
+
+    def choose(self, position: Position) -> str:
+        if self.ms and not self._searcher:
+            self.warm_up()  # Loading the kernels must not use up the first move's time.
+        self._searcher = None  # A caller's positions need not be one game's.
+        return super().choose(position)
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
         searcher = self._searcher = self._searcher or self.new_searcher()
@@ -50,16 +64,14 @@ class SearchPlayer(Player):
         thought = self.think(position, stop)
         if not isinstance(self._searcher, AlphaBetaSearcher):
             return thought
-        others: list[Candidate] = []
-        nodes, best = thought.nodes, thought.candidates[0]
-        while len(others) + 1 < min(SURVEYED_MOVES, len(position.codes)) and not stop[0]:
-            self._searcher.ban([each.code for each in (best, *others)])
-            more = self.think(position, stop)
-            others += more.candidates
-            nodes += more.nodes
+        found = [thought]
+        while len(found) < min(SURVEYED_MOVES, len(position.codes)) and not stop[0]:
+            self._searcher.ban([each.candidates[0].code for each in found])
+            found.append(self.think(position, stop))
         self._searcher.ban([])
-        others.sort(key=lambda each: -(each.value or 0))
-        return dataclasses.replace(thought, candidates=[best, *others], nodes=nodes)
+        found.sort(key=lambda each: -(each.value or 0))
+        candidates, nodes = [each.candidates[0] for each in found], sum(t.nodes for t in found)
+        return dataclasses.replace(found[0], candidates=candidates, nodes=nodes)
 
     def _timed(self, search: Callable[[Array], Result], stop: Array) -> Result:
         if self.ms is None:

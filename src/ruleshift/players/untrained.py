@@ -25,6 +25,12 @@ class MonteCarloPlayer(SearchPlayer):
 
 
 class UctPlayer(SearchPlayer):
+    def __init__(
+        self, game: Game, name: str, nodes: int | None, ms: float | None, seed: int
+    ) -> None:
+        super().__init__(game, name, nodes, ms, seed)
+        self.check_tree_fits()
+
     def new_searcher(self) -> Searcher:
         playout = new_playout(self.game, self.dice)
         return TreeSearcher(self.game, playout, self.nodes, self.dice, uct=True)

@@ -1,5 +1,6 @@
 """RULES, as a user names them, to a rule set."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -81,7 +82,7 @@ def _read_ini(path: Path, section: str) -> Rules:
 def _locate(name: str, folder: Path, children: tuple[Path, ...]) -> Path:
     where = f"{children[-1]}: parent" if children else "rules"
     if name.lower().endswith((".toml", ".py")):
-        if not (folder / name).is_file():
+        if not os.path.isfile(folder / name):  # noqa: PTH113 (Path raises for an overlong name)
             raise RulesError(f"{where} '{name}': there is no file {folder / name}.")
         return folder / name
     known = bundled_names()
@@ -96,9 +97,10 @@ def _locate(name: str, folder: Path, children: tuple[Path, ...]) -> Path:
 
 def _read_toml(path: Path, children: tuple[Path, ...]) -> Rules:
     source = path.name if path.parent == BUNDLED else str(path)
+    text = read_text(path)
     try:
-        keys = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        keys = tomllib.loads(text)
+    except ValueError as error:
         raise RulesError(
             f"{source}: not valid TOML: {error}. Put text in quotes; write true in lower case."
         ) from None

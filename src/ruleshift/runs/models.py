@@ -40,14 +40,16 @@ def starting_model(game: Game, cached: bool) -> Model | None:
     models: list[Model] = []
     rules: Rules | None = game.rules
     while rules:
-        models += [model for model in _models_of(rules, cached) if model.can_start(game)]
+        found = [model for model in _models_of(rules, cached) if model.covers(game)]
+        if found and (rules is game.rules or game.is_akin(Game(rules))):
+            models += found
         rules = rules.parent
-    return max(models, key=lambda model: model.card.positions, default=None)
+    return max(models, key=lambda model: model.positions_for(game), default=None)
 
 
 def keep_model(game: Game, model: Model) -> None:
     """Cache a model, unless one with more training is kept. The cache is only a convenience."""
     kept = kept_model(game)
-    if kept is None or kept.card.positions <= model.card.positions:
+    if model.card.games and (kept is None or kept.card.positions <= model.card.positions):
         with contextlib.suppress(OSError):
             model.save(_cached_file(game.rules))

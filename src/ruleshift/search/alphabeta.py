@@ -18,6 +18,7 @@ from ruleshift.search.frames import (
     BANNED,
     FULL,
     GUESSES,
+    LEADER,
     MAX_PLY,
     NEXT,
     NODE_LIMIT,
@@ -167,7 +168,10 @@ def _enter(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int) -> i
     score = _judge_by_estimate(work, game, ply, heuristic)
     if score != NO_SCORE or frame.stage == SKIPPING:
         return score
-    return _list_moves(work, game, net, history, ply, as_int(slot.move) if known else NO_MOVE)
+    first = as_int(slot.move) if known else NO_MOVE
+    if ply == 0 and work.counts[LEADER] != NO_MOVE:
+        first = work.counts[LEADER]
+    return _list_moves(work, game, net, history, ply, first)
 
 
 @inline
@@ -293,14 +297,15 @@ def search(
     root.mover = referee.mover(game, state)
     move, score = NO_MOVE, 0
     for depth in range(1, deepest + 1):
-        root.depth, root.alpha, root.beta = depth, -WIN, WIN
+        root.depth, root.alpha, root.beta, counts[LEADER] = depth, -WIN, WIN, move
         finished = _search(work, game, net, history, stop)
-        # An unfinished round began with the last best move, so what it prefers is better still.
-        if root.best_move != NO_MOVE:
+        if finished or root.best > -DECIDED:
+            # Even an unfinished round began with the last one's choice, so it can only improve.
             move, score = root.best_move, root.best
             score -= _bonus(work, move) if abs(score) < DECIDED else 0
-        elif move == NO_MOVE:
-            move, score = as_int(work.moves[0, 0]), root.estimate if not root.checked else 0
+        else:  # Any moves that it finished all lose; the one that it was searching may not.
+            move = as_int(work.moves[0, root.index])
+            score = root.estimate if depth == 1 and not root.checked else score
         if not finished or WIN - abs(score) <= depth or root.guesses == counts[GUESSES]:
             break
     return move, score

@@ -31,7 +31,7 @@ FRAME = np.dtype(
     )
 )  # fmt: skip
 SKIPPING, REDUCED, SCOUTING, FULL, NEXT = range(5)
-NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT, BANNED = range(7)
+NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT, LEADER, BANNED = range(8)
 
 
 class AlphaBeta(NamedTuple):
@@ -45,8 +45,9 @@ class AlphaBeta(NamedTuple):
     """float32[MAX_PLY, max_moves]: the higher, the sooner a move is tried."""
     table: Array
     counts: Array
-    """int64[7]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
-    ROOT_PLY, the length of the root's history; VARIETY and SALT, which make the root's bonuses."""
+    """int64[8]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
+    ROOT_PLY, the length of the root's history; VARIETY and SALT, which make the root's bonuses;
+    LEADER, the last round's choice; BANNED."""
     banned: Array
     """int32[max_moves]: the first counts[BANNED] are moves that the root may not play."""
     selective: bool
@@ -60,7 +61,7 @@ def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
         np.empty((MAX_PLY, game.max_moves), np.int32),
         np.empty((MAX_PLY, game.max_moves), np.float32),
         new_table(nodes),
-        np.zeros(7, np.int64),
+        np.zeros(8, np.int64),
         np.zeros(game.max_moves, np.int32),
         selective,
     )

@@ -67,6 +67,10 @@ def search(
             if score > highest:
                 best, highest = edge, score
         swap_edges(tree, 0, best)
+    else:  # A bonus is no use to a move that is never tried, so the priors are evened out too.
+        evenness = min(1.0, 2 * variety)
+        for edge in range(as_int(root.edge_count)):
+            tree.priors[edge] += evenness * (1 / root.edge_count - tree.priors[edge])
     while root.visits < nodes and root.proven == UNPROVEN and not stop[0]:
         edge = select(tree, ROOT)
         is_new = edge == root.tried

@@ -247,7 +247,9 @@ def descend(tree: Tree, game: Referee, net: Any, history: Array, edge: int) -> t
             return leaf, ply
         index = as_int(tree.children[edge])
         node = tree.nodes[index]
-        if node.edge_count == 0 and node.proven == UNPROVEN and ply < len(history):
+        if ply >= len(history):
+            return index, ply
+        if node.edge_count == 0 and node.proven == UNPROVEN:
             expand(tree, game, net, index, history[:ply])
         if node.edge_count == 0 or node.proven != UNPROVEN:
             return index, ply

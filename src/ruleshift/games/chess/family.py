@@ -46,6 +46,7 @@ _UNBOUNDED = 2**31
 class Chess(Family):
     settings: ChessSettings
     colours = SIDES
+    playouts_tell = False  # They are draws, whatever is hanging.
 
     def __init__(self, rules: Rules) -> None:
         self.variant = variant = Variant(rules)
@@ -68,6 +69,12 @@ class Chess(Family):
         self.features = position_features(variant, self._t, by_colour)
         self.move_features = move_features(variant, self._t)
         self.symmetries = 2 if variant.has_mirror else 1
+
+    @property
+    def kinship(self) -> object:
+        """The same board, and the same broad aim."""
+        aim = bool(self.variant.royal), self.settings.checks, bool(self._t.wants_to_lose)
+        return self.width, self.height, aim
 
     def _read_starts(self) -> list[Array]:
         try:

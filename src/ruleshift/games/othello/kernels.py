@@ -142,7 +142,7 @@ def flips_towards(rules: Any, state: Array, cell: int, direction: int) -> int:
 @inline
 def _toggle(rules: Any, state: Array, cell: int, bits: int) -> None:
     at = np.uint64(cell)
-    state[np.uint64(ROWS + rules.row[at])] ^= bits << rules.column[at]
+    state[np.uint64(ROWS + rules.row[at])] ^= bits << as_int(rules.column[at])
 
 
 @entry

@@ -1,4 +1,4 @@
-"""The time that a study has used, over all the commands that worked on it."""
+"""The time that a run has used, over all the commands that worked on it."""
 
 import time
 from collections.abc import Iterator

@@ -1,0 +1,37 @@
+"""What a training run reports."""
+
+import pydantic
+
+
+class Point(pydantic.BaseModel):
+    """A point of the learning curve: one generation."""
+
+    seconds: float
+    games: int
+    value_loss: float
+    """The mean squared error of the value."""
+    policy_loss: float
+    """The cross-entropy of the policy, in nats."""
+    mean_plies: float
+    draw_rate: float
+
+
+class SelfPlay(pydantic.BaseModel):
+    nodes: int
+    """Evaluations by the network."""
+    cpu_seconds: float
+
+
+class Training(pydantic.BaseModel):
+    """What a training run made."""
+
+    format: int = 1
+    model: str
+    """The model file."""
+    started_from: str | None
+    """The name of the rules whose model gave the first weights; None if it learned from nothing."""
+    seconds: float
+    games: int
+    positions: int
+    self_play: SelfPlay
+    curve: list[Point]
