@@ -23,6 +23,7 @@ SPEED = {
     "perft": "python_chess:perft",
     "pgn": "python_chess:pgn",
     "threads": "selfplay:scaling",
+    "signature": "signature:checksum",
 }
 STRENGTH = {
     "uct-match": "spiel:uct_match",
