@@ -49,7 +49,9 @@ def test_a_cached_parent_is_reused_except_in_fixed_work():
     variant, model = ruleshift.load(parent, swap=True), random_model(parent)
     model.card.games, model.card.positions = 1, 9
     keep_model(parent, model)
-    keep_model(parent, random_model(parent, seed=1))
+    barely_longer = random_model(parent, seed=1)
+    barely_longer.card.games, barely_longer.card.positions = 1, 10
+    keep_model(parent, barely_longer)
     assert kept_model(parent).digest == starting_model(variant, cached=True).digest == model.digest
     assert starting_model(variant, cached=False) is None
     assert starting_model(ruleshift.load(parent, width=5), cached=True) is None

@@ -37,7 +37,7 @@ class Recipe(pydantic.BaseModel):
     rate: float = 1.5e-3
     rate_steps: int = 2000
     """After this many steps the rate falls as one over their square root."""
-    most_inherited_steps: int = 30_000
+    most_inherited_steps: int = 150_000
     """A head start lowers the first rate by at most this, which leaves room to learn new rules."""
     average_share: float = 0.03
     young_positions: int = 1_000_000
@@ -62,7 +62,7 @@ class Recipe(pydantic.BaseModel):
 
     def learning_rate(self, steps: int) -> float:
         inherited = min(self.steps_for(self.head_start), self.most_inherited_steps)
-        warming = min(1.0, (steps + 1) / (20 + inherited / 100))
+        warming = min(1.0, (steps + 1) / (20 + inherited / 1000))
         return self.rate * warming / math.sqrt(1 + (inherited + steps) / self.rate_steps)
 
     def averaging(self, steps: int) -> float:
@@ -73,12 +73,14 @@ class Recipe(pydantic.BaseModel):
 def recipe_for(
     game: Game, seconds: float | None = None, threads: int = 1, start: Model | None = None
 ) -> Recipe:
-    """Fixed work (no `seconds`) gets the smallest settings, whatever the threads."""
+    """Fixed work (no `seconds`) gets settings that do not depend on the threads."""
     cpu_seconds, plies = (seconds or 0) * threads, game.family.typical_plies
     widths = WIDTHS[max(least for least in WIDTHS if least <= cpu_seconds)]
     nodes = max(
         LEAST_NODES * (cpu_seconds / 240) ** 0.3, NODES_PER_THREAD * threads * bool(seconds)
     )
+    if start:  # Shallower searches than a model learned from would teach it to play worse.
+        nodes = max(nodes, LEAST_NODES * (start.card.positions / 4e6) ** 0.33)
     style = Style(
         nodes=min(max(8 * round(nodes / 8), LEAST_NODES), MOST_NODES),
         max_plies=max(60, 3 * plies),

@@ -11,6 +11,8 @@ from ruleshift.rules import Rules, read_rules
 
 BUNDLED = Path(__file__).parent / "bundled"
 """Each file is named for the bundled rules that it learned."""
+CLEAR_GAIN = 1.25
+"""A little more training can leave a long-trained model slightly weaker, so it replaces nothing."""
 
 
 def _cached_file(rules: Rules) -> Path:
@@ -48,8 +50,10 @@ def starting_model(game: Game, cached: bool) -> Model | None:
 
 
 def keep_model(game: Game, model: Model) -> None:
-    """Cache a model, unless one with more training is kept. The cache is only a convenience."""
+    """Cache a model, if it has clearly more training than the one that is kept."""
     kept = kept_model(game)
-    if model.card.games and (kept is None or kept.card.positions <= model.card.positions):
-        with contextlib.suppress(OSError):
+    if model.card.games and (
+        kept is None or CLEAR_GAIN * kept.card.positions <= model.card.positions
+    ):
+        with contextlib.suppress(OSError):  # The cache is only a convenience.
             model.save(_cached_file(game.rules))
