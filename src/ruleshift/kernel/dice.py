@@ -1,7 +1,5 @@
 """Random numbers for kernels. The state is a uint64[1] that belongs to one game."""
 
-import math
-
 import numpy as np
 
 from ruleshift.kernel import Array, as_int, inline
@@ -39,8 +37,3 @@ def random_below(dice: Array, limit: int) -> int:
 def random_fraction(dice: Array) -> float:
     """A float strictly between 0 and 1."""
     return (float(as_int(random_word(dice) >> np.uint64(12))) + 0.5) / 2.0**52
-
-
-@inline
-def random_gumbel(dice: Array) -> float:
-    return -math.log(-math.log(random_fraction(dice)))
