@@ -1,0 +1,25 @@
+"""Best play where it can be proved, and the ways in which rules can be broken.
+
+warm_up(game) -> None
+    Compile or load the kernels of `prove` and `find_flaws`, to keep that off the clock.
+
+prove(game or position, *, seconds=None, nodes=None, first_moves=False, progress=quiet) -> Proof
+    The value under perfect play, with its line. It needs no model, runs on the calling thread in
+    at most 400 MB, and stops for Ctrl-C. It returns as soon as it has an answer, and within about
+    a second where a proof is hopeless. With `nodes` alone the result repeats exactly.
+    `first_moves` goes on to value each first move, for at most a few seconds more.
+
+find_flaws(game, records, player, *, seed=0, threads=1, seconds=None) -> list[Flaw]
+    A short forced win, one dominant opening, a mirroring strategy that works, games that never
+    end, a piece that is never used. `records` are the player's games against itself. Most games
+    take a second or two; a suspicion costs up to 200 more games, cut short by `seconds`.
+
+unused_rule(records, uses) -> Flaw | None
+    The flaw of a new rule that none of the games used. `uses` is how many of them did.
+
+Proof and Flaw, in `results`, are frozen dataclasses of JSON's own types.
+"""
+
+from ruleshift.solving.results import Flaw, Proof
+
+__all__ = ["Flaw", "Proof"]
