@@ -1,0 +1,22 @@
+"""One board drawing for every page: Python makes views, and board.js draws them as SVG.
+
+Views are the frozen dataclasses of `drawing.views`; a pydantic model can hold them as fields.
+
+    board_view(game) -> BoardView                       the geometry and the pieces, once a game
+    position_view(position) -> PositionView
+    game_view(start, codes, marked=()) -> GameView      about 40 bytes a move; `marked` are plies
+    move_cells(position, move) -> list[int]             the cells that a move touches, target last
+    heat_view(position, {move: share}) -> list[Heat]    empty for a game drawn as text
+
+A page in one file holds `style()` in a <style> and `script()` in a <script type="module">, neither
+escaped, and allows the script with `script-src '{script_hash()}'`. Each figure then takes the place
+of its data, which must be escaped as Jinja's `tojson` does:
+
+    <script type="application/json" id="board-1">BoardView</script>
+    <script type="application/json" data-board="board-1">{"game": GameView, "ply": 12}</script>
+    <script type="application/json" data-board="board-1">
+      {"position": PositionView, "heat": [Heat], "marks": [cells], "label": "text"}</script>
+
+All keys but "game" or "position" are optional. A figure is as wide as its parent, up to 26rem.
+A page that is served can import board.js and call `drawBoard` and `stepper` itself.
+"""
