@@ -20,6 +20,9 @@ unused_rule(records, uses) -> Flaw | None
 Proof and Flaw, in `results`, are frozen dataclasses of JSON's own types.
 """
 
+from ruleshift.solving.best import prove
+from ruleshift.solving.flaws import find_flaws, warm_up
 from ruleshift.solving.results import Flaw, Proof
+from ruleshift.solving.symptoms import unused_rule
 
-__all__ = ["Flaw", "Proof"]
+__all__ = ["Flaw", "Proof", "find_flaws", "prove", "unused_rule", "warm_up"]
