@@ -32,3 +32,38 @@ From a Judge, which gives a position's value for its mover:
 
     judge_of(player)
 """
+
+from ruleshift.measures.armies import with_odds
+from ruleshift.measures.drama import lead_changes, real_choices
+from ruleshift.measures.material import piece_values
+from ruleshift.measures.openings import compare_first_moves, divergence, first_moves, opening_tree
+from ruleshift.measures.opinions import (
+    Judge,
+    Policy,
+    choice_policy,
+    judge_of,
+    prior_policy,
+    visit_policy,
+)
+from ruleshift.measures.outcomes import typical_games
+from ruleshift.measures.use import forbidden_moves, rule_use
+
+__all__ = [
+    "Judge",
+    "Policy",
+    "choice_policy",
+    "compare_first_moves",
+    "divergence",
+    "first_moves",
+    "forbidden_moves",
+    "judge_of",
+    "lead_changes",
+    "opening_tree",
+    "piece_values",
+    "prior_policy",
+    "real_choices",
+    "rule_use",
+    "typical_games",
+    "visit_policy",
+    "with_odds",
+]
