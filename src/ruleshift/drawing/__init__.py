@@ -15,8 +15,23 @@ of its data, which must be escaped as Jinja's `tojson` does:
     <script type="application/json" id="board-1">BoardView</script>
     <script type="application/json" data-board="board-1">{"game": GameView, "ply": 12}</script>
     <script type="application/json" data-board="board-1">
-      {"position": PositionView, "heat": [Heat], "marks": [cells], "label": "text"}</script>
+      {"position": PositionView, "heat": [Heat], "marks": [[cell, ...]], "label": "text"}</script>
 
-All keys but "game" or "position" are optional. A figure is as wide as its parent, up to 26rem.
+All keys but "game" or "position" are optional. A game opens at its end unless "ply" says how many
+moves to show; "label" is for screen readers. A figure is as wide as its parent, up to 26rem.
 A page that is served can import board.js and call `drawBoard` and `stepper` itself.
 """
+
+from ruleshift.drawing.inlining import script, script_hash, style
+from ruleshift.drawing.viewing import board_view, game_view, heat_view, move_cells, position_view
+
+__all__ = [
+    "board_view",
+    "game_view",
+    "heat_view",
+    "move_cells",
+    "position_view",
+    "script",
+    "script_hash",
+    "style",
+]

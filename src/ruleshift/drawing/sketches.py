@@ -1,0 +1,188 @@
+"""How each family's boards and states become views. A family with no sketch is shown as text."""
+
+import functools
+import itertools
+import math
+import string
+from collections.abc import Sequence
+
+from ruleshift.drawing.views import EMPTY, BoardView, PieceView, PositionView, Style
+from ruleshift.games.boards.board import Board
+from ruleshift.games.boards.stones import StoneFamily
+from ruleshift.games.boards.text import STONES
+from ruleshift.games.chess import layout
+from ruleshift.games.chess.family import Chess
+from ruleshift.games.chess.piece_words import usual_name
+from ruleshift.games.chess.variant import FILES
+from ruleshift.games.custom.family import Custom
+from ruleshift.games.custom.layout import FIRST_STEP, STEP_BASE
+from ruleshift.games.game import Game, Position
+from ruleshift.kernel import Array
+
+MARGIN = 0.85
+"""From the centre of a cell on the rim to its label."""
+_STYLES: dict[str, Style] = {"go": "points", "connect-four": "holes", "othello": "felt"}
+_USUAL = {"n": "knight", "b": "bishop", "r": "rook", "q": "queen", "k": "king", "p": "pawn"}
+_BLOCK = PieceView(None, "block", "", "blocked")
+Label = tuple[float, float, str]
+
+
+class Sketch:
+    """The terminal's picture, which every family has."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.board = BoardView("text", game.family.colours, [], [], [], {})
+
+    def position(self, state: Array) -> PositionView:
+        return PositionView("", self.game.family.draw(state))
+
+    def touched(self, state: Array, code: int) -> list[int]:
+        """The cells of a move other than a swap, the target last."""
+        return []
+
+    def move_name(self, position: Position, code: int) -> str:
+        return self.game.spell_move(code)
+
+
+class _Chess(Sketch):
+    def __init__(self, game: Game, family: Chess) -> None:
+        self.game, self.family, self.variant = game, family, family.variant
+        width, height = family.width, family.height
+        pieces = {code: self._piece(code, letter) for code, letter in self.variant.pieces.items()}
+        pieces[layout.WALL] = _BLOCK
+        # Beyond the letters, for the rare game with over 52 pieces that look different.
+        spare = itertools.chain(string.ascii_letters, map(chr, itertools.count(0xC0)))
+        symbols = dict(zip(dict.fromkeys(pieces.values()), spare))
+        self.symbols = {code: symbols[piece] for code, piece in pieces.items()}
+        labels: list[Label] = [(x, height - 1 + MARGIN, FILES[x]) for x in range(width)]
+        labels += [(-MARGIN, y, str(height - y)) for y in range(height)]
+        self.board = BoardView(
+            "chequered",
+            family.colours,
+            [(square % width, height - 1 - square // width) for square in range(width * height)],
+            self.variant.names,
+            labels,
+            {symbol: piece for piece, symbol in symbols.items()},
+            hands=bool(self.variant.hand_letters),
+        )
+
+    def _piece(self, code: int, letter: str) -> PieceView:
+        """A piece has its familiar shape only if both its letter and its moves are the usual."""
+        variant, side = self.variant, code % 2
+        name = "pawn" if letter in variant.pawns else usual_name(variant.terms[letter])
+        name = "king" if name == "commoner" and letter in ("k", *variant.royal) else name
+        shape = _USUAL[letter] if name and name == _USUAL.get(letter) else "letter"
+        full_name = f"{self.family.colours[side]} {name or letter.upper()}"
+        return PieceView(side, shape, letter.upper(), full_name)
+
+    def position(self, state: Array) -> PositionView:
+        s = layout.state_of(state)
+        cells = (self.symbols.get(code, EMPTY) for code in s.board[: self.variant.squares].tolist())
+        held = (self.symbols[code] * count for code, count in enumerate(s.hand.tolist()) if count)
+        return PositionView("".join(cells), "".join(held))
+
+    def touched(self, state: Array, code: int) -> list[int]:
+        origin, target = int(layout.origin_of(code)), int(layout.target_of(code))
+        if layout.sort_of(code) == layout.PASS:
+            return []
+        return [target] if layout.sort_of(code) == layout.DROP else [origin, target]
+
+    def move_name(self, position: Position, code: int) -> str:
+        return self.family.san(position.state, code, position.history)
+
+
+class _Stones(Sketch):
+    def __init__(self, game: Game, family: StoneFamily) -> None:
+        self.game, self.family = game, family
+        board, kind = family.board, game.rules.family
+        shapes = ("cross", "ring") if kind == "mnk" else ("stone", "stone")
+        pieces = {
+            STONES[1 + side]: PieceView(side, shapes[side], "", family.colours[side])
+            for side in (0, 1)
+        }
+        names, labels = board.names, _labels(board)
+        if kind == "connect-four":
+            names = [f"{x + 1}, row {board.height - y}" for x, y in board.points]
+            labels = [(x, board.height - 1 + MARGIN, str(x + 1)) for x in range(board.width)]
+        style = _STYLES.get(kind, _plain_style(board))
+        self.board = BoardView(
+            style, family.colours, _centres(board), names, labels, pieces, goals=kind == "hex"
+        )
+
+    def position(self, state: Array) -> PositionView:
+        return PositionView("".join(STONES[c] for c in self.family.contents(state).tolist()), "")
+
+    def touched(self, state: Array, code: int) -> list[int]:
+        """Where the cells of a column share a move, the stone lands in the lowest empty one."""
+        contents = self.family.contents(state)
+        cells = enumerate(self.family.codes)
+        return [cell for cell, each in cells if each == code and not contents[cell]][-1:]
+
+
+class _Designed(Sketch):
+    def __init__(self, game: Game, family: Custom, board: Board) -> None:
+        self.game, self.machine, self.cells = game, family.machine, board.cells
+        notation = self.machine.notation
+        self.symbols = dict(zip(notation.values, notation.symbols))
+        letters, pieces = notation.symbols[2:], {"#": PieceView(None, "block", "", "neutral")}
+        for index, letter in enumerate(letters):
+            name = family.colours[index % 2]
+            if len(letters) == 2:
+                pieces[letter] = PieceView(index, "stone", "", name)
+            else:
+                pieces[letter] = PieceView(index % 2, "letter", letter, f"{name} {letter}")
+        self.board = BoardView(
+            _plain_style(board),
+            family.colours,
+            _centres(board),
+            board.names,
+            _labels(board),
+            pieces,
+        )
+
+    def position(self, state: Array) -> PositionView:
+        array = self.machine.array(state).tolist()
+        counters = " ".join(map(str, array[self.cells :]))
+        cells = "".join(self.symbols[value] for value in array[: self.cells])
+        return PositionView(cells, counters and f"Counters: {counters}")
+
+    def touched(self, state: Array, code: int) -> list[int]:
+        cells = [code] if code < FIRST_STEP else list(divmod(code - FIRST_STEP, STEP_BASE))
+        return cells if max(cells) < self.cells else []
+
+
+@functools.lru_cache(16)
+def sketch_of(game: Game) -> Sketch:
+    family = game.family
+    if isinstance(family, Chess):
+        return _Chess(game, family)
+    if isinstance(family, StoneFamily):
+        return _Stones(game, family)
+    # A designer who draws the board knows better what its cells stand for.
+    if isinstance(family, Custom) and family.board and not family.design.defines("draw"):
+        return _Designed(game, family, family.board)
+    return Sketch(game)
+
+
+def _plain_style(board: Board) -> Style:
+    return "grid" if board.shape == "square" else "hexagons"
+
+
+def _centres(board: Board) -> list[tuple[float, float]]:
+    return [(x, y) for x, y in board.centres.round(3).tolist()]
+
+
+def _labels(board: Board) -> list[Label]:
+    """Each name stands just beyond the first cell of its column or row."""
+    reach = MARGIN if board.shape == "square" else 1.15
+    up = -board.slant * reach, -math.sqrt(1 - board.slant**2) * reach
+    tops = {column: cell for cell, (column, _) in reversed(list(enumerate(board.points)))}
+
+    def beside(cell: int, step: Sequence[float], name: str) -> Label:
+        x, y = (board.centres[cell] + step).round(3).tolist()
+        return x, y, name
+
+    columns = [beside(tops[column], up, name) for column, name in enumerate(board.column_names)]
+    rows = [beside(row[0], (-reach, 0), name) for row, name in zip(board.rows, board.row_names)]
+    return columns + rows
