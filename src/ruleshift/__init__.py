@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ruleshift.api.rules import list_games, list_sections, rules_toml, show_rules
     from ruleshift.api.study import study
     from ruleshift.api.train import train
+    from ruleshift.api.tune import tune
     from ruleshift.games.game import Game, Position, load
     from ruleshift.players import EngineError, Player, player
     from ruleshift.progress import Progress
@@ -33,6 +34,7 @@ _HOMES = {
     "show_rules": "api.rules",
     "study": "api.study",
     "train": "api.train",
+    "tune": "api.tune",
     "Game": "games.game",
     "Position": "games.game",
     "load": "games.game",
@@ -69,6 +71,7 @@ __all__ = [
     "show_rules",
     "study",
     "train",
+    "tune",
     "write_games",
 ]
 

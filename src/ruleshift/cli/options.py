@@ -71,11 +71,11 @@ def read_changes(assignments: Sequence[str]) -> dict[str, Any]:
             if not isinstance(table.get(name), dict):
                 table[name] = {}
             table = table[name]
-        table[last] = _read_value(key, text.strip())
+        table[last] = read_value(key, text.strip())
     return changes
 
 
-def _read_value(key: str, text: str) -> Any:
+def read_value(key: str, text: str) -> Any:
     """A TOML value. The shell strips quotes, so anything else is text."""
     if text.lower() in ("true", "false"):
         return text.lower() == "true"

@@ -23,7 +23,7 @@ MOST_MOVES = 10
 _RESULTS = {1: "the first player has won", 0: "it is a draw", -1: "the second player has won"}
 
 
-def _table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+def as_table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
     """Columns side by side. The last one wraps."""
     widths = [max(map(len, column)) + 2 for column in zip(*rows)]
     lines = []
@@ -42,7 +42,7 @@ def _count(number: int, one: str, many: str = "") -> str:
 
 def games(listing: GameList) -> str:
     rows = [(game.name, game.parent or "", game.summary) for game in listing.games]
-    table = _table([("GAME", "PARENT", ""), *rows])
+    table = as_table([("GAME", "PARENT", ""), *rows])
     return f"{table}\n\n'ruleshift rules GAME' shows one; add --toml for a file to start from."
 
 
@@ -67,7 +67,7 @@ def rules(summary: RulesSummary) -> str:
     elif parent:
         parts.append(f"It plays as {parent} does.")
     if kept:
-        parts.append(f"{'What stays' if changed else 'Rules'}:\n{_table(kept, '  ')}")
+        parts.append(f"{'What stays' if changed else 'Rules'}:\n{as_table(kept, '  ')}")
     pictures = [f"{name}\n{summary.drawing}"]
     if summary.parent_drawing not in (None, summary.drawing):
         pictures.append(f"{parent}\n{summary.parent_drawing}")
@@ -83,7 +83,7 @@ def _differences(summary: RulesSummary) -> str:
     for each in summary.differences:
         rows.append((each.topic, "was:", each.parent or "No such rule."))
         rows.append(("", "now:", each.variant or "No such rule."))
-    return _table(rows, "  ")
+    return as_table(rows, "  ")
 
 
 def _side_by_side(left: str, right: str) -> str:
@@ -145,4 +145,4 @@ def _moves(moves: Sequence[MoveValue]) -> str:
         cells = ["" if number is None else format(number, style) for number in numbers]
         if any(cells):
             columns.append([field.upper(), *cells])
-    return _table(list(zip(*columns)))
+    return as_table(list(zip(*columns)))

@@ -1,0 +1,74 @@
+"""Games, spent on the settings that are still close."""
+
+import functools
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ruleshift.arena.games import Played, play_game
+from ruleshift.compute.threads import Job, run_jobs
+from ruleshift.kernel import Array
+from ruleshift.kernel.dice import new_dice
+from ruleshift.players.model import ModelPlayer
+from ruleshift.tuning.tally import Tally, tally
+
+FIRST_PASS = 8
+GROWTH = 0.4
+"""Each further pass adds this share of a setting's games."""
+
+
+@dataclass
+class Race:
+    """Each player plays itself. Every game has a seed of its own, in this race and among races."""
+
+    players: Mapping[int, ModelPlayer]
+    """By setting."""
+    seed: int
+    threads: int
+    max_moves: int | None
+    deadline: float
+    """By time.monotonic. A game that has started is finished, so long ones are never dropped."""
+    report: Callable[[int], None]
+    """Told the games so far."""
+    played: dict[int, list[Played]] = field(default_factory=dict)
+
+    def tallies(self) -> dict[int, Tally]:
+        return {
+            index: tally(self.played.get(index, []), player.nodes, self._cap(player))
+            for index, player in self.players.items()
+        }
+
+    def run(self, close: Callable[[dict[int, Tally]], Sequence[int]], most: int) -> None:
+        """Play in passes until those that `close` names have `most` games each, or time is up."""
+        running: Sequence[int] = list(self.players)
+        while True:
+            have = {index: len(self.played.setdefault(index, [])) for index in running}
+            wanted = {
+                index: range(games, min(games + max(FIRST_PASS, math.ceil(GROWTH * games)), most))
+                for index, games in have.items()
+            }
+            if not any(wanted.values()):
+                return
+            for index, game in run_jobs(self._jobs(wanted), self.threads):
+                self.played[index].append(game)
+                self.report(sum(map(len, self.played.values())))
+            if time.monotonic() >= self.deadline:
+                return
+            running = [index for index in close(self.tallies()) if index in self.players]
+
+    def _jobs(self, wanted: Mapping[int, range]) -> Iterator[Job[tuple[int, Played]]]:
+        """In turn, so that a deadline leaves the settings level. Each gets one game at least."""
+        turns = sorted((n - ns.start, index, n) for index, ns in wanted.items() for n in ns)
+        for _, index, number in turns:
+            if number == 0 or time.monotonic() < self.deadline:
+                yield functools.partial(self._play, index, number)
+
+    def _play(self, index: int, number: int, stop: Array) -> tuple[int, Played]:
+        player = self.players[index]
+        seed = int(new_dice(self.seed, index)[0])
+        seats, cap = (player, player), self._cap(player)
+        return index, play_game(player.game, seats, number, stop, seed=seed, max_moves=cap)
+
+    def _cap(self, player: ModelPlayer) -> int:
+        return self.max_moves or player.game.default_max_moves

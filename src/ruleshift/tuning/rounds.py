@@ -1,0 +1,249 @@
+"""A tuning, round by round: train where the answer seems to lie, and then play.
+
+The fair setting moves as the players improve: weak Go players need far less komi than strong ones.
+So training follows the leader, and every round looks again at all the settings that a newly
+trained model can play. Games are never pooled across rounds.
+"""
+
+import math
+import shutil
+import time
+from collections.abc import Sequence
+
+from ruleshift.errors import InputError
+from ruleshift.kernel.dice import new_dice
+from ruleshift.nets.model import MODEL_FILE, Model, SearchName, load_model
+from ruleshift.players.model import ModelPlayer
+from ruleshift.progress import Progress, Reporter
+from ruleshift.records import write_games
+from ruleshift.runs.clock import Clock
+from ruleshift.runs.folder import RunFolder
+from ruleshift.runs.models import starting_model
+from ruleshift.tuning.race import Race
+from ruleshift.tuning.settings import Setting, distance, kindreds, scales
+from ruleshift.tuning.standing import Standing
+from ruleshift.tuning.state import Request, Round, State
+from ruleshift.tuning.tally import Tally
+
+SHARES: dict[Round, float] = {"survey": 0.18, "narrow": 0.2, "final": 0.3, "confirm": 0.09}
+"""Of the time."""
+TRAINING_SHARES: dict[Round, float] = {"survey": 0.75, "narrow": 0.75, "final": 0.55}
+"""Of a round."""
+SLACK = 0.1
+"""A setting this far behind is still trained, since better players may favour it."""
+MOST_TRAINEES = 4
+"""Of settings that could share one model."""
+LEAST_TRAINING_SECONDS = 0.75
+GOOD_TRAINING_SECONDS = 4.0
+"""Shorter than this, starting and cooling take most of a training's time."""
+PRACTICE_PER_GAME = 10
+"""In fixed work: the training games in each round, for each of --games."""
+MOST_GAMES = 4000
+AIMED_GAMES, AIMED_EACH = 300, 20
+"""Think times are set so that a round has about so many games, and so many more for a setting."""
+LEAST_NODES, USUAL_NODES, MOST_NODES = 32, 200, 5000
+GAMES_FILE = "confirmation.jsonl"
+
+
+def check_budget(settings: Sequence[Setting], request: Request) -> None:
+    needed = len(kindreds(settings)) * LEAST_TRAINING_SECONDS / SHARES["survey"]
+    if request.seconds is not None and request.seconds < needed:
+        raise InputError(
+            f"--minutes {request.seconds / 60:g} is too few to learn these games. "
+            f"Give at least {math.ceil(needed / 6) / 10:g}, or try fewer settings."
+        )
+
+
+class Tuner:
+    def __init__(
+        self,
+        folder: RunFolder,
+        settings: Sequence[Setting],
+        request: Request,
+        clock: Clock,
+        progress: Reporter,
+    ) -> None:
+        self.folder, self.settings, self.request = folder, settings, request
+        self.clock, self.progress = clock, progress
+        self.kindreds, self.scales = kindreds(settings), scales(settings)
+        self.state = State.read(folder)
+        clock.charge(self.state.seconds)
+
+    def standing(self, fresh: dict[int, Tally] | None = None) -> Standing:
+        tallies = dict(enumerate(self.state.tallies)) | (fresh or {})
+        ordered = [tallies[index] for index in range(len(self.settings))]
+        return Standing(ordered, self.request.target, self.scales)
+
+    def run(self) -> None:
+        """Do the rounds that are left. A larger budget than the last adds rounds."""
+        state = self.state
+        self._plan()
+        try:
+            if state.to_do:
+                self._warm_up()
+            while state.to_do:
+                now = state.to_do[0]
+                seconds = self.clock.left * SHARES[now] / sum(SHARES[each] for each in state.to_do)
+                if now == "confirm":
+                    self._confirm(seconds)
+                else:
+                    self._round(now, seconds)
+                state.done, state.to_do = state.done + 1, state.to_do[1:]
+                self._save()
+        finally:
+            self._save()
+
+    def _plan(self) -> None:
+        state, request = self.state, self.request
+        seconds, games = request.seconds or 0, request.games or 0
+        if not state.to_do and (seconds > max(state.budget, state.seconds) or games > state.games):
+            spare = self.clock.left * SHARES["narrow"] / len(self.kindreds) / GOOD_TRAINING_SECONDS
+            narrow: list[Round] = ["narrow"] * int(min(spare, 2))
+            first: list[Round] = [] if state.done else ["survey"]
+            state.to_do = [*first, *narrow, "final", "confirm"]
+        state.budget, state.games = max(state.budget, seconds), max(state.games, games)
+
+    def _save(self) -> None:
+        self.state.seconds = self.clock.spent
+        self.state.write(self.folder)
+
+    def _warm_up(self) -> None:
+        self.progress(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
+        with self.clock.starting_up():
+            # PyTorch takes seconds to import.
+            from ruleshift.learning.alphazero import warm_up
+
+            for game in {type(s.game.family.tables): s.game for s in self.settings}.values():
+                warm_up(game)
+
+    def _report(self, stage: str, detail: str) -> None:
+        state, clock = self.state, self.clock
+        if clock.budget is None:
+            self.progress(
+                Progress(stage, state.done / (state.done + len(state.to_do)), None, detail)
+            )
+        else:
+            self.progress(Progress(stage, 1 - clock.left / clock.budget, clock.left, detail))
+
+    def _round(self, now: Round, seconds: float) -> None:
+        ends, training = time.monotonic() + seconds, seconds * TRAINING_SHARES[now]
+        trainees = self._trainees(now, training)
+        files = {}
+        for count, (index, start) in enumerate(zip(trainees, self._starts(trainees))):
+            left = ends - time.monotonic() - (seconds - training) if seconds < math.inf else seconds
+            files[index] = self._train(index, start, left / (len(trainees) - count))
+        models = dict(enumerate(self.state.models))
+        players: dict[int, str] = {}
+        for kindred in self.kindreds:
+            if teachers := [index for index in kindred if index in files]:
+                players |= {index: files[self._nearest(index, teachers)] for index in kindred}
+        playing = (
+            max(ends - time.monotonic(), (seconds - training) / 2) if ends < math.inf else ends
+        )
+        race = self._race(players, self._think_time(players, trainees[0], playing), playing)
+        race.run(lambda fresh: self._rivals(self.standing(fresh)), self.request.games or MOST_GAMES)
+        tallies = dict(enumerate(self.state.tallies)) | race.tallies()
+        self.state.models = [(models | players)[index] for index in range(len(self.settings))]
+        self.state.tallies = [tallies[index] for index in range(len(self.settings))]
+        self.state.confirmation = None
+
+    @staticmethod
+    def _rivals(standing: Standing) -> list[int]:
+        """A race is over once its leader stands alone."""
+        close = standing.close(0.0)
+        return close if len(close) > 1 else []
+
+    def _nearest(self, index: int, among: Sequence[int]) -> int:
+        return min(among, key=lambda other: distance(self.settings[index], self.settings[other]))
+
+    def _trainees(self, now: Round, seconds: float) -> list[int]:
+        """On a scale, one model serves all until the final. Other changes need their own."""
+        if now == "survey":
+            return [kindred[(len(kindred) - 1) // 2] for kindred in self.kindreds]
+        chosen: list[int] = []
+        for index in self.standing().close(SLACK):
+            kindred = next(group for group in self.kindreds if index in group)
+            kin = [self.settings[other] for other in chosen if other in kindred]
+            served = any(distance(self.settings[index], other)[0] == 0 for other in kin)
+            if not served or (now == "final" and len(kin) < MOST_TRAINEES):
+                chosen.append(index)
+        return chosen[: max(2, int(min(seconds / GOOD_TRAINING_SECONDS, len(chosen))))]
+
+    def _starts(self, trainees: Sequence[int]) -> list[Model | None]:
+        """At first they all have a kept model to start from, or none does."""
+        if self.state.models:
+            return [self._load(self.state.models[index]) for index in trainees]
+        if not self.request.from_scratch:
+            cached = self.request.seconds is not None
+            kept = [starting_model(self.settings[index].game, cached) for index in trainees]
+            if all(kept):
+                return kept
+        return [None] * len(trainees)
+
+    def _load(self, file: str) -> Model:
+        return load_model(self.folder.path / file)
+
+    def _train(self, index: int, start: Model | None, seconds: float) -> str:
+        """Returns the model's file, within the folder."""
+        from ruleshift.learning.alphazero import train_alphazero
+
+        setting, request = self.settings[index], self.request
+        file = f"models/round-{self.state.done + 1}-setting-{index + 1}.safetensors"
+        path = self.folder.path / file
+        scratch = path.with_suffix("")
+        if not path.exists():
+            train_alphazero(
+                setting.game,
+                scratch,
+                seconds=None if seconds == math.inf else max(seconds, LEAST_TRAINING_SECONDS / 2),
+                games=request.games and PRACTICE_PER_GAME * request.games,
+                seed=self._seed(index),
+                threads=request.threads,
+                start=start,
+                progress=lambda step: self._report(f"learning {setting.label}", step.detail),
+            )
+            (scratch / MODEL_FILE).replace(path)
+        shutil.rmtree(scratch, ignore_errors=True)
+        return file
+
+    def _seed(self, *keys: int) -> int:
+        return int(new_dice(self.request.seed, self.state.done, *keys)[0]) >> 1
+
+    def _race(self, files: dict[int, str], nodes: int, seconds: float) -> Race:
+        models, players = {file: self._load(file) for file in set(files.values())}, {}
+        for index, file in files.items():
+            game = self.settings[index].game
+            # Alpha-beta is far stronger in games of tactics, where random play tells nothing.
+            tactical = not game.family.playouts_tell
+            search: SearchName = "alphabeta" if tactical else "tree"
+            players[index] = ModelPlayer(game, models[file], nodes=nodes, search=search)
+        stage = "confirming" if self.state.to_do[0] == "confirm" else "playing"
+        return Race(
+            players, self._seed(), self.request.threads, self.request.max_moves,
+            time.monotonic() + seconds, lambda games: self._report(stage, f"{games:,} games"),
+        )  # fmt: skip
+
+    def _think_time(self, files: dict[int, str], index: int, seconds: float) -> int:
+        """As deep as leaves the round enough games, judging by two quick ones."""
+        trial = self._race(files, LEAST_NODES, math.inf)
+        with self.clock.starting_up():
+            for player in {type(p.game.family.tables): p for p in trial.players.values()}.values():
+                player.warm_up()
+        if self.request.nodes or seconds == math.inf:
+            return self.request.nodes or USUAL_NODES
+        trial = self._race({index: files[index]}, USUAL_NODES, math.inf)
+        trial.run(list, most=2)
+        each = max(sum(game.seconds for game in trial.played[index]) / 2, 1e-4)
+        affordable = seconds * self.request.threads / (AIMED_GAMES + AIMED_EACH * len(files))
+        return int(min(max(round(USUAL_NODES * affordable / each, -1), LEAST_NODES), MOST_NODES))
+
+    def _confirm(self, seconds: float) -> None:
+        """The winner's figures are flattered by its having won; those of fresh games are not."""
+        index = self.standing().leader
+        race = self._race(
+            {index: self.state.models[index]}, self.state.tallies[index].nodes, seconds
+        )
+        race.run(list, self.request.games or MOST_GAMES)
+        game = self.settings[index].game
+        write_games(self.folder.path / GAMES_FILE, [p.record(game, {}) for p in race.played[index]])
+        self.state.confirmation = race.tallies()[index]
