@@ -1,9 +1,8 @@
 """What the board games tell search and the network."""
 
-import functools
-
 import numpy as np
 import pytest
+from facts import cell_facts, decoded, move_facts
 from probes import answers, random_game, reflected
 
 from ruleshift.games import hooks
@@ -15,24 +14,6 @@ from ruleshift.kernel.dice import new_dice
 
 def names(position, codes):
     return sorted(map(position.game.spell_move, codes))
-
-
-def decoded(layout, index):
-    """A feature's place along each axis of its block."""
-    block = [block for block in layout.blocks if layout.offsets[block.name] <= index][-1]
-    places = np.unravel_index(index - layout.offsets[block.name], tuple(block.axes.values()))
-    return dict(zip(block.axes, map(int, places)))
-
-
-def cell_facts(position, name):
-    family = position.game.family
-    return decoded(family.features, answers(position).features[family.board.cell(name)])
-
-
-def move_facts(position, name):
-    row = answers(position).move_features[position.moves().index(name)]
-    layout = position.game.family.move_features
-    return functools.reduce(dict.__or__, (decoded(layout, index) for index in row))
 
 
 def test_connect_four_has_only_the_left_right_mirror():
@@ -133,16 +114,6 @@ def test_hex_looks_the_same_to_both_colours():
         mine, theirs = answers(position), answers(game.position(family.spell_state(state)))
         assert sorted(mine.features) == sorted(theirs.features)
         assert sorted(mine.move_features.tolist()) == sorted(theirs.move_features.tolist())
-
-
-def test_go_features_show_liberties_captures_and_rescues():
-    position = load("go", width=5).position("5/1xx2/xoo2/1xxo1/3xo x")
-    facts = cell_facts(position, "B3")
-    assert (facts["owner"], facts["liberties"] + 1, facts["size"] + 1) == (1, 1, 2)
-    capture, quiet = move_facts(position, "D3"), move_facts(position, "A5")
-    assert (capture["attack"], capture["rescue"]) == (3, 0)
-    assert move_facts(position, "C1")["rescue"] == 1
-    assert (quiet["attack"], quiet["rescue"], quiet["empty"]) == (0, 0, 2)
 
 
 def test_othello_features_count_flips_and_mark_moves():

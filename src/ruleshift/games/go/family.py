@@ -11,7 +11,7 @@ from ruleshift.games.boards.kernels import NO_CELL
 from ruleshift.games.boards.padded import fill_padded
 from ruleshift.games.boards.stones import StoneFamily
 from ruleshift.games.family import Settings, checked
-from ruleshift.games.go.features import go_features
+from ruleshift.games.go.features import position_features
 from ruleshift.games.go.groups import (
     CONTENT_MASK,
     FACTS_MASK,
@@ -22,10 +22,13 @@ from ruleshift.games.go.groups import (
     NO_POINT,
     RULES,
     GoTables,
+    bit_of,
     header_of,
     rules_of,
 )
 from ruleshift.games.go.kernels import score, set_up, stone_keys
+from ruleshift.games.go.move_features import move_features
+from ruleshift.games.go.sets import only, put
 from ruleshift.kernel import Array
 from ruleshift.rules import Rules
 
@@ -55,7 +58,9 @@ class Go(StoneFamily):
         self.use_board(board, self._points.tolist())
         record.komi, record.suicide, record.keys = settings.komi, settings.suicide, stone_keys()
         record.column_at[self._points], record.row_at[self._points] = np.array(board.points).T
-        self.features, self.move_features = go_features(board, record)
+        put(record.on_board, sum(only(bit_of(record, point)) for point in self._points))
+        self.features = position_features(board, record)
+        self.move_features = move_features(board, record)
         self.max_moves = board.cells + 1
         self.typical_plies = board.cells * 3 // 2 + 10
         contents = np.zeros(board.cells, np.int8)
@@ -63,7 +68,9 @@ class Go(StoneFamily):
         self.starts = self.start_states(contents, colour=int(settings.handicap > 0))
 
     def build_state(self, contents: Array, colour: int) -> Array:
-        state = np.zeros(HEADER_WORDS + rules_of(self.tables.memory).points, np.uint16)
+        record = rules_of(self.tables.memory)
+        # A spare row lets a pass over the board look two steps down.
+        state = np.zeros(HEADER_WORDS + record.points + int(record.stride), np.uint16)
         set_up(self.tables, contents, colour, state)
         free = state[HEADER_WORDS + self._points] >> LIBERTIES & MAX_LIBERTIES
         dead = np.flatnonzero((contents > 0) & (free == 0))

@@ -1,8 +1,9 @@
-"""What the network sees of Go.
+"""What the network sees of a Go position.
 
-A position: each stone with its group's liberties and size, each empty point's 3x3 pattern, the
-standing if both passed now, and a rough lead. Both of the last include komi, so one model serves
-any komi. A move: its place, its pattern, and what it does to the groups beside it.
+    | each point's holder | each point's stone or 3x3 pattern | standing | lead | weak dragons
+
+The holder is the `survey`'s, so the margin is nearly a sum over those slots. The standing (if both
+passed now) and the lead include komi, so one model serves any komi.
 """
 
 import math
@@ -15,104 +16,91 @@ from ruleshift.games.boards.board import Board
 from ruleshift.games.boards.padded import LANES
 from ruleshift.games.boards.patterns import pattern_digits, ring_classes
 from ruleshift.games.features import NO_FEATURE, Block, Features
+from ruleshift.games.go.dragons import RIVALS, ROOMS, ROOMY
 from ruleshift.games.go.groups import (
     CONTENT_MASK,
     FACTS_MASK,
     HEADER_WORDS,
     LIBERTIES,
     MAX_LIBERTIES,
-    MAX_SIDE,
     NO_POINT,
-    PASS,
     POINTS,
     SIZE,
     GoTables,
-    beside,
     header_of,
-    influence_margin,
     rules_of,
     word_at,
 )
 from ruleshift.games.go.kernels import standing
+from ruleshift.games.go.survey import (
+    CLASSES,
+    KINDS,
+    MOODS,
+    UNSETTLED_CLASSES,
+    survey,
+    survey_memory,
+    survey_of,
+)
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.memory import stack_array
 
-STONE_LIBERTIES, SIZES = 5, 4
+STONE_LIBERTIES, SIZES = 4, 4
 STONE_KINDS = 2 * STONE_LIBERTIES * SIZES
-DISTANCES = 8
-"""From the last move: none, then 2 to 8 or more, counting 2 a step and 3 a diagonal one."""
-INFLUENCE_STEPS = 3
 LEAD_BANDS, LEAD_STEPS = 12, 4
-LEADS = LEAD_BANDS * LEAD_STEPS
-FRIEND_LEVELS, RESCUE_LEVELS, ATTACK_LEVELS = 4, 4, 5
-FRIEND_BIT, RESCUE_BIT, ATTACK_BIT = 0, 3, 6
-_rings = stack_array(POINTS, np.uint16)
+LEADS, DOUBTS = LEAD_BANDS * LEAD_STEPS, 5
+DRAGON_SIZES = 3
+point_memory = stack_array(POINTS, np.uint16)
 
 
-def go_features(board: Board, rules: Any) -> tuple[Features, Features]:
-    """The layouts for positions and for moves; the tables that index them go to `rules`."""
+def position_features(board: Board, rules: Any) -> Features:
+    """The layout; the tables that index it go to `rules`."""
     place = {"row": board.height, "column": board.width}
-    patterns = {"pattern": int(ring_classes(8).max()) + 1}
-    kind = {"owner": 2, "liberties": STONE_LIBERTIES, "size": SIZES}
+    shape = {"owner": 2, "eyes": ROOMY, "room": ROOMS}
+    dragon = shape | {"rival": RIVALS, "ally": 2}
+    dragon_shares = [tuple(shape), ("owner", "rival", "ally"), tuple(dragon), ("owner", "kind")]
+    stone = {"owner": 2, "liberties": STONE_LIBERTIES, "size": SIZES}
     status = {"colour": 2, "passed": 2, "ko": 2, "standing": 3}
-    tactic = {"attack": ATTACK_LEVELS, "rescue": RESCUE_LEVELS, "friend": FRIEND_LEVELS}
-    stone_shares = [("owner",), ("owner", "liberties", "size"), ("row", "column", "owner")]
+    lead = {"doubt": DOUBTS, "band": LEAD_BANDS, "step": LEAD_STEPS}
     blocks = [
-        Block("go: stone", place | kind, stone_shares),
-        Block("go: empty point", patterns),
+        # These two follow each other as the survey's classes do.
+        Block("go: unsettled point", dragon | {"kind": KINDS}, dragon_shares),
+        Block("go: safe point", {"owner": 2, "two eyes": 2, "kind": KINDS}, [("owner",)]),
+        Block("go: contested point", {"theirs": MOODS, "ours": MOODS}, [("theirs",), ("ours",)]),
+        Block("go: stone", place | stone, [tuple(stone), (*place, "owner")]),
+        Block("go: empty point", {"pattern": int(ring_classes(8).max()) + 1}),
+        Block("go: open point", place | {"holder": 3}),
         Block("go: standing", status, [("colour",), ("passed", "standing")]),
-        Block("go: lead", {"band": LEAD_BANDS, "step": LEAD_STEPS}, [("band",)]),
+        Block("go: lead", lead, [("band",), ("band", "step"), ("doubt", "band")]),
+        Block("go: dragon", shape | {"size": DRAGON_SIZES}, [("owner", "eyes"), ("owner", "room")]),
     ]
-    move_blocks = [
-        Block("go: place", place | {"distance": DISTANCES}, [("row", "column"), ("distance",)]),
-        Block("go: pattern", patterns | {"atari": 4}, [("pattern",), ("atari",)]),
-        Block("go: tactic", tactic | {"empty": 5}, [("attack",), ("rescue",), ("friend", "empty")]),
-        Block("go: pass", {"passed": 2, "standing": 3}),
-    ]
-    positions, moves = Features(blocks, board.cells + 2), Features(move_blocks, 3)
-    stones, rules.empty_features, rules.standing_features, rules.lead_features = (
-        positions.offsets.values()
-    )
+    dragon_slots = 4 + board.cells // 5  # Only a contrived position has more, and loses the rest.
+    features = Features(blocks, 2 * board.cells + 2 + dragon_slots)
     (
-        rules.place_move_features,
-        rules.ring_move_features,
-        rules.tactic_move_features,
-        rules.pass_move_features,
-    ) = moves.offsets.values()
-    _fill_tables(rules, stones)
-    return positions, moves
-
-
-def _fill_tables(rules: Any, stone_offset: int) -> None:
+        rules.held_features,
+        _,
+        rules.contested_features,
+        stones,
+        rules.empty_features,
+        rules.open_features,
+        rules.standing_features,
+        rules.lead_features,
+        rules.dragon_features,
+    ) = features.offsets.values()
+    rules.holders[1 : CLASSES + 1] = np.repeat([1, 2, 1, 2], [UNSETTLED_CLASSES] * 2 + [2] * 2)
     other_side = 4 ** np.arange(8) @ np.array([0, 2, 1, 3])[pattern_digits(4, 8)]
     rules.ring_classes[:] = ring_classes(8), ring_classes(8)[other_side]
-    across, down = np.indices((MAX_SIDE, MAX_SIDE))
-    rules.distances[:] = np.clip(across + down + np.maximum(across, down) - 1, 1, DISTANCES - 1)
     word = np.arange(FACTS_MASK + 1)
-    free, size = word >> LIBERTIES & MAX_LIBERTIES, word >> SIZE
+    free = np.clip(word >> LIBERTIES & MAX_LIBERTIES, 1, STONE_LIBERTIES) - 1
     for mover in (0, 1):
-        own, other = word & CONTENT_MASK == 1 + mover, word & CONTENT_MASK == 2 - mover
-        kind = (other * STONE_LIBERTIES + np.clip(free, 1, STONE_LIBERTIES) - 1) * SIZES + size
-        rules.stone_features[mover] = stone_offset + kind
-        # Each level is that many set bits, so that OR gives the highest among the neighbours.
-        friend = own * np.clip(free - 1, 0, FRIEND_LEVELS - 1)
-        rescue = own * (free == 1) * np.minimum(size + 1, RESCUE_LEVELS - 1)
-        attack = other * np.where(free == 1, np.minimum(size + 2, ATTACK_LEVELS - 1), free == 2)
-        rules.neighbour_facts[mover] = sum(
-            2**level - 1 << bit
-            for level, bit in ((friend, FRIEND_BIT), (rescue, RESCUE_BIT), (attack, ATTACK_BIT))
-        )
-    facts = np.arange(len(rules.tactics))
-    friend, rescue, attack = (
-        np.bitwise_count(part).astype(np.int64)
-        for part in (facts & 7, facts >> RESCUE_BIT & 7, facts >> ATTACK_BIT)
-    )
-    rules.tactics[:] = (attack * RESCUE_LEVELS + rescue) * FRIEND_LEVELS + friend
+        owner = word & CONTENT_MASK == 2 - mover
+        rules.stone_features[mover] = stones + (owner * STONE_LIBERTIES + free) * SIZES
+        rules.stone_features[mover] += word >> SIZE
+    return features
 
 
 @kernel
-def _find_rings(rules: Any, state: Array, rings: Array) -> None:
-    """Write each point's 3x3 pattern, as `ring_pattern` would with Black's stones for OWN."""
+def find_rings(rules: Any, state: Array, rings: Array) -> None:
+    """Write each empty point's 3x3 pattern, as `ring_pattern` would with Black's stones for OWN."""
     one, stride = np.uint64(1), rules.stride
     for start in range(0, rules.span, LANES):
         for lane in range(LANES):
@@ -122,54 +110,56 @@ def _find_rings(rules: Any, state: Array, rings: Array) -> None:
             ring = np.uint16(0)
             for other in (up - one, at - one, down - one, down, down + one, at + one, up + one, up):
                 ring = np.uint16(ring << 2 | state[other] & CONTENT_MASK)
-            rings[point] = ring
+            rings[point] = np.uint16(0) if state[at] else ring
+
+
+@inline
+def _choose(condition: bool, chosen: int, other: int) -> int:
+    """With no branch, which the stones would make unpredictable."""
+    return other ^ (chosen ^ other) & -as_int(condition)
+
+
+@inline
+def _describe_points(rules: Any, state: Array, found: Any, out: Array) -> None:
+    mover, rings, cells = header_of(state).colour, point_memory(), rules.cells
+    held, contested = rules.held_features - KINDS, rules.contested_features
+    empties, opens = rules.empty_features, rules.open_features
+    find_rings(rules, state, rings)
+    for cell in range(cells):
+        point = rules.point_of[cell]
+        word, label, ring = word_at(state, point), as_int(found.labels[point]), rings[point]
+        moods = as_int(found.marks[point]) & MOODS * MOODS - 1
+        out[cell] = _choose(label >= KINDS, held + label, contested + moods)
+        stone = rules.stone_features[mover, np.uint64(word & FACTS_MASK)] + cell * STONE_KINDS
+        pattern = empties + rules.ring_classes[mover, ring]
+        bare = opens + cell * 3 + rules.holders[np.uint64(label // KINDS)]
+        out[np.uint64(cells + cell)] = _choose(word > 0, stone, _choose(ring > 0, pattern, bare))
+
+
+@inline
+def _describe_dragons(rules: Any, found: Any, out: Array) -> None:
+    for slot in range(len(out)):
+        out[slot] = NO_FEATURE
+    slot = 0
+    for i in range(found.dragons):
+        if found.eyes[i] < ROOMY and slot < len(out):
+            shape = (as_int(found.side[i]) * ROOMY + found.eyes[i]) * ROOMS + found.room[i]
+            size = as_int(found.stones[i] > 1) + as_int(found.stones[i] > 4)
+            out[slot] = rules.dragon_features + shape * DRAGON_SIZES + size
+            slot += 1
 
 
 @hooks.features.register(GoTables)
 @kernel
 def features(tables: GoTables, state: Array, out: Array) -> None:
-    rules, header = rules_of(tables.memory), header_of(state)
-    mover, rings = as_int(header.colour), _rings()
-    _find_rings(rules, state, rings)
-    for cell in range(rules.cells):
-        point = rules.point_of[cell]
-        word = word_at(state, point)
-        stone = rules.stone_features[mover, word & FACTS_MASK] + cell * STONE_KINDS
-        empty = rules.empty_features + rules.ring_classes[mover, 0 if word else rings[point]]
-        out[cell] = stone if word else empty
+    rules, header, found = rules_of(tables.memory), header_of(state), survey_of(survey_memory())
+    survey(rules, state, found)
+    _describe_points(rules, state, found, out)
+    mover, at = as_int(header.colour), 2 * rules.cells
     status = (mover * 2 + as_int(header.passes > 0)) * 2 + as_int(header.ko != NO_POINT)
-    out[rules.cells] = rules.standing_features + status * 3 + standing(rules, state) + 1
-    lead = influence_margin(rules, state, INFLUENCE_STEPS) * (1 - 2 * mover)
+    out[at] = rules.standing_features + status * 3 + standing(rules, state) + 1
+    lead = found.lead + rules.komi * (2 * mover - 1)
     step = math.floor(lead / (1 + rules.cells // 100)) + LEADS // 2
-    out[rules.cells + 1] = rules.lead_features + min(max(step, 0), LEADS - 1)
-
-
-@inline
-def _place(rules: Any, point: Any, last: Any) -> int:
-    row, column = as_int(rules.row_at[point]), as_int(rules.column_at[point])
-    down, across = abs(row - rules.row_at[last]), abs(column - rules.column_at[last])
-    distance = 0 if last == NO_POINT else rules.distances[np.uint64(down), np.uint64(across)]
-    return (row * rules.width + column) * DISTANCES + distance
-
-
-@hooks.move_features.register(GoTables)
-@kernel
-def move_features(tables: GoTables, state: Array, moves: Array, count: int, out: Array) -> None:
-    rules, header = rules_of(tables.memory), header_of(state)
-    mover, last, rings = as_int(header.colour), header.last, _rings()
-    _find_rings(rules, state, rings)
-    for i in range(count):
-        point = np.uint32(moves[i])
-        if point == PASS:
-            out[i, 0] = rules.pass_move_features + header.passes * 3 + standing(rules, state) + 1
-            out[i, 1] = out[i, 2] = NO_FEATURE
-            continue
-        facts = empty = 0
-        for other in beside(rules, as_int(point)):
-            word = word_at(state, other)
-            facts |= as_int(rules.neighbour_facts[mover, word & FACTS_MASK])
-            empty += word == 0
-        atari = (facts >> RESCUE_BIT & 1) | (facts >> ATTACK_BIT & 2)
-        out[i, 0] = rules.place_move_features + _place(rules, point, last)
-        out[i, 1] = rules.ring_move_features + rules.ring_classes[mover, rings[point]] * 4 + atari
-        out[i, 2] = rules.tactic_move_features + rules.tactics[np.uint64(facts)] * 5 + empty
+    doubt = min(as_int(math.sqrt(found.doubt / rules.cells) * (DOUBTS + 1)), DOUBTS - 1)
+    out[at + 1] = rules.lead_features + doubt * LEADS + min(max(step, 0), LEADS - 1)
+    _describe_dragons(rules, found, out[at + 2 :])

@@ -8,8 +8,8 @@
     bits 7-15  the point of one of its stones
 
 All the stones of a group hold the same word, so a group is counted or rewritten by one vector
-pass over the board, with no lists of stones to keep. The header has the stones again as one word
-a row, Black in the low half and White in the high, for filling areas.
+pass over the board, with no lists of stones to keep. The header has each colour's stones again as
+a set, for filling areas.
 """
 
 from typing import Any, NamedTuple
@@ -17,8 +17,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ruleshift.games.boards.padded import LANES, PADDED_FIELDS
+from ruleshift.games.go.sets import (
+    PART_BITS,
+    PARTS,
+    Points,
+    fill,
+    gather_part,
+    get,
+    nowhere,
+    part_memory,
+    put,
+    size,
+)
 from ruleshift.kernel import Array, as_int, inline, kernel
-from ruleshift.kernel.bits import count_ones
 from ruleshift.kernel.memory import Struct, stack_array
 
 MAX_SIDE = 19
@@ -28,13 +39,13 @@ LIBERTIES, MAX_LIBERTIES = 2, 7
 SIZE, GROUP = 5, 7
 FACTS_MASK = (1 << GROUP) - 1
 PASS = NO_POINT = 0
-HALF = 32
-LOW_HALF = (1 << HALF) - 1
+ARMS = 11
+"""What may lie in one direction from a move; see `move_features`."""
 
 HEADER = Struct(
     [
         ("board_hash", np.uint64),
-        ("rows", np.int64, (MAX_SIDE,)),
+        ("stones", np.uint32, (2, PARTS)),
         ("colour", np.uint8),
         ("passes", np.uint8),
         ("ko", np.uint16),
@@ -53,24 +64,21 @@ RULES = Struct(
         ("keys", np.uint64, (2, POINTS)),
         ("row_at", np.uint8, (POINTS,)),
         ("column_at", np.uint8, (POINTS,)),
-        # The rest is explained in `features`. A first index of 2 is the colour to move.
+        ("on_board", np.uint32, (PARTS,)),
+        # The rest is explained with the features. A first index of 2 is the colour to move.
         ("stone_features", np.int32, (2, FACTS_MASK + 1)),
         ("ring_classes", np.uint16, (2, 4**8)),
-        ("neighbour_facts", np.uint16, (2, FACTS_MASK + 1)),
-        ("tactics", np.uint16, (1024,)),
+        ("neighbour_facts", np.uint32, (2, 16, FACTS_MASK + 1)),  # by the survey's kind, and word
+        ("crosses", np.uint16, (ARMS**4,)),
+        ("holders", np.uint8, (1024,)),  # by 1 + a dragon's class: nobody, the mover, the other
         ("distances", np.uint8, (MAX_SIDE, MAX_SIDE)),
-        ("empty_features", np.int64),
-        ("standing_features", np.int64),
-        ("lead_features", np.int64),
-        ("place_move_features", np.int64),
-        ("ring_move_features", np.int64),
-        ("tactic_move_features", np.int64),
-        ("pass_move_features", np.int64),
+        ("move_offsets", np.int64, (7,)),
+        *((f"{name}_features", np.int64) for name in ("held", "contested", "empty", "open")),
+        *((f"{name}_features", np.int64) for name in ("standing", "lead", "dragon")),
     ]
 )
 rules_of = RULES.view
 _point_list = stack_array(MAX_SIDE * MAX_SIDE, np.uint16)
-_padded_rows = stack_array(MAX_SIDE + 2, np.int64)
 
 
 class GoTables(NamedTuple):
@@ -83,8 +91,14 @@ def word_at(state: Array, point: int) -> int:
 
 
 @inline
+def stride_of(rules: Any) -> int:
+    """Signed in a kernel, and in Python a plain `int`, as a set needs."""
+    return int(as_int(rules.stride))
+
+
+@inline
 def beside(rules: Any, point: int) -> tuple[int, int, int, int]:
-    stride = as_int(rules.stride)
+    stride = stride_of(rules)
     return point - stride, point + 1, point + stride, point - 1
 
 
@@ -99,11 +113,36 @@ def in_atari(word: int, content: int) -> bool:
 
 
 @inline
+def bit_of(rules: Any, point: int) -> int:
+    """Where a point lies in a set."""
+    return as_int(point) - stride_of(rules) - 1
+
+
+@inline
+def sides(rules: Any, state: Array) -> tuple[Points, Points, Points]:
+    """The mover's stones, the opponent's, and the empty points."""
+    header = header_of(state)
+    own, other = get(header.stones[header.colour]), get(header.stones[header.colour ^ np.uint8(1)])
+    return own, other, get(rules.on_board) & ~(own | other)
+
+
+@inline
+def with_liberties(rules: Any, state: Array, count: int) -> Points:
+    """The stones whose groups have this many."""
+    parts, start = part_memory(), HEADER_WORDS + stride_of(rules) + 1
+    put(parts, nowhere())
+    for i in range(rules.span // PART_BITS):
+        at = start + i * PART_BITS
+        parts[i] = gather_part(state, at, MAX_LIBERTIES << LIBERTIES, count << LIBERTIES)
+    return get(parts)
+
+
+@inline
 def toggle_stone(rules: Any, state: Array, point: int, colour: int) -> None:
     """Add a stone to the header, or take it out."""
-    header, at = header_of(state), np.uint64(point)
-    header.board_hash ^= rules.keys[np.uint64(colour), at]
-    header.rows[rules.row_at[at]] ^= 1 << as_int(rules.column_at[at]) + HALF * colour
+    header, bit = header_of(state), bit_of(rules, point)
+    header.board_hash ^= rules.keys[np.uint64(colour), np.uint64(point)]
+    header.stones[np.uint64(colour), np.uint64(bit // PART_BITS)] ^= np.uint32(1 << bit % PART_BITS)
 
 
 @kernel
@@ -120,15 +159,15 @@ def recount(rules: Any, state: Array, word: int) -> None:
     """Bring a group's liberties and size up to date."""
     group, one, stride = np.uint16(word), np.uint64(1), rules.stride
     first = stride + np.uint64(HEADER_WORDS + 1)
-    free = size = np.uint16(0)
+    free = stones = np.uint16(0)
     for start in range(0, rules.span, LANES):
         for lane in range(LANES):
             at = first + np.uint64(start + lane)
             touches = (state[at - one] == group) | (state[at + one] == group)
             touches |= (state[at - stride] == group) | (state[at + stride] == group)
             free = np.uint16(free + np.uint16(touches & (state[at] == 0)))
-            size = np.uint16(size + np.uint16(state[at] == group))
-    size_class = as_int(size > 1) + as_int(size > 2) + as_int(size > 5)
+            stones = np.uint16(stones + np.uint16(state[at] == group))
+    size_class = as_int(stones > 1) + as_int(stones > 2) + as_int(stones > 5)
     facts = size_class << SIZE | min(as_int(free), MAX_LIBERTIES) << LIBERTIES
     _rewrite(rules, state, word, word & (~FACTS_MASK | CONTENT_MASK) | facts)
 
@@ -176,58 +215,9 @@ def group_hash(rules: Any, state: Array, word: int) -> np.uint64:
     return total
 
 
-@inline
-def _both(bits: int) -> int:
-    """The points that either colour has, in both halves."""
-    return bits | bits >> HALF | (bits & LOW_HALF) << HALF
-
-
-@inline
-def _spread(rows: Array, row: int) -> int:
-    return rows[row - 1] | rows[row + 1] | rows[row] << 1 | rows[row] >> 1
-
-
-@inline
-def _load_rows(rules: Any, state: Array, rows: Array) -> int:
-    """Copy the stones to rows[1:], between empty rows. Returns the mask of a row."""
-    rows[0] = rows[rules.height + 1] = 0
-    for row in range(rules.height):
-        rows[row + 1] = header_of(state).rows[row]
-    return _both((1 << rules.width) - 1)
-
-
-@inline
-def _margin(rules: Any, rows: Array) -> float:
-    """Black's points less White's and komi; a point that both have cancels out."""
-    margin = 0
-    for row in range(1, rules.height + 1):
-        margin += count_ones(rows[row] & LOW_HALF) - count_ones(rows[row] >> HALF)
-    return margin - rules.komi
-
-
 @kernel
 def area_margin(rules: Any, state: Array) -> float:
     """Black's margin if the game ended now: stones, and empty points that only they reach."""
-    reached, stones = _padded_rows(), header_of(state).rows
-    mask = _load_rows(rules, state, reached)
-    grown = 1
-    while grown:
-        grown = 0
-        for row in range(rules.height):
-            fresh = _spread(reached, row + 1) & mask & ~(_both(stones[row]) | reached[row + 1])
-            reached[row + 1] |= fresh
-            grown |= fresh
-    return _margin(rules, reached)
-
-
-@kernel
-def influence_margin(rules: Any, state: Array, steps: int) -> float:
-    """Black's margin if each empty point went to the nearer colour within `steps`."""
-    held, fresh = _padded_rows(), _padded_rows()
-    mask = _load_rows(rules, state, held)
-    for _ in range(steps):
-        for row in range(1, rules.height + 1):
-            fresh[row] = _spread(held, row) & mask & ~_both(held[row])
-        for row in range(1, rules.height + 1):
-            held[row] |= fresh[row]
-    return _margin(rules, held)
+    black, white = get(header_of(state).stones[0]), get(header_of(state).stones[1])
+    empty, stride = get(rules.on_board) & ~(black | white), stride_of(rules)
+    return size(fill(black, empty, stride)) - size(fill(white, empty, stride)) - rules.komi

@@ -27,6 +27,7 @@ from ruleshift.games.go.groups import (
     add_stone,
     area_margin,
     beside,
+    bit_of,
     group_hash,
     header_of,
     in_atari,
@@ -34,12 +35,17 @@ from ruleshift.games.go.groups import (
     recount,
     remove_group,
     rules_of,
+    sides,
+    stride_of,
     toggle_stone,
+    with_liberties,
     word_at,
 )
+from ruleshift.games.go.sets import PART_BITS, Points, has, next_to, nowhere, part_memory, put
 from ruleshift.games.hooks import NO_MOVE, ONGOING
 from ruleshift.games.referee import MAY_SWAP, OPENING, SETTLED
 from ruleshift.kernel import Array, as_int, entry, inline, kernel
+from ruleshift.kernel.bits import trailing_zeros
 from ruleshift.kernel.dice import random_below, scramble
 
 KEY_POINT, KEY_FLAGS = 51, 60
@@ -168,11 +174,16 @@ def legal_moves(tables: GoTables, state: Array, history: Array, moves: Array) ->
     rules, header = rules_of(tables.memory), header_of(state)
     if header.passes >= 2:
         return 0
-    count, mover = 0, as_int(header.colour)
-    for i in range(_empty_points(rules, state, moves)):
+    stride, (own, other, empty) = stride_of(rules), sides(rules, state)
+    in_danger, plain, capturing = with_liberties(rules, state, 1), part_memory(), part_memory()
+    captures = next_to(other & in_danger, stride)
+    put(capturing, captures)
+    put(plain, next_to(empty | own & ~in_danger, stride) & ~captures)
+    count = 0
+    for i in range(_list_points(rules, empty, moves)):
         point = as_int(moves[i])
-        breathes, captures = _prospects(rules, state, point, mover)
-        if (breathes and not captures) or _may_remove(rules, state, history, point, captures):
+        bit = bit_of(rules, point)
+        if has(plain, bit) or _may_remove(rules, state, history, point, has(capturing, bit) > 0):
             moves[np.uint64(count)] = point
             count += 1
     count = _drop_repeats(rules, state, history, moves, count)
@@ -181,11 +192,14 @@ def legal_moves(tables: GoTables, state: Array, history: Array, moves: Array) ->
 
 
 @inline
-def _empty_points(rules: Any, state: Array, out: Array) -> int:
-    count = 0
-    for cell in range(rules.cells):
-        out[np.uint64(count)] = rules.point_of[cell]
-        count += word_at(state, rules.point_of[cell]) == 0
+def _list_points(rules: Any, points: Points, out: Array) -> int:
+    parts, count = part_memory(), 0
+    put(parts, points)
+    for i in range(rules.span // PART_BITS):
+        part, start = as_int(parts[i]), stride_of(rules) + 1 + i * PART_BITS
+        while part:
+            out[np.uint64(count)] = start + trailing_zeros(part)
+            part, count = part & part - 1, count + 1
     return count
 
 
@@ -254,11 +268,13 @@ def prune_moves(tables: GoTables, state: Array, moves: Array, count: int) -> int
     """Pass if that wins. Never pass when behind, since the opponent would, or fill a true eye."""
     rules, header = rules_of(tables.memory), header_of(state)
     ahead, mover = standing(rules, state), as_int(header.colour)
-    kept = 0
+    (_, other, empty), may_be_eye, kept = sides(rules, state), part_memory(), 0
+    enclosed = empty & ~next_to(other | empty, stride_of(rules))
+    put(may_be_eye, enclosed if rules.cells > TINY_BOARD else nowhere())
     if not (ahead > 0 and header.passes):
         for i in range(count - 1):
-            move = moves[i]
-            if rules.cells <= TINY_BOARD or not _is_eye(rules, state, as_int(move), mover):
+            move = as_int(moves[i])
+            if not (has(may_be_eye, bit_of(rules, move)) and _is_eye(rules, state, move, mover)):
                 moves[i], moves[np.uint64(kept)] = moves[np.uint64(kept)], move
                 kept += 1
     if ahead < 0 and kept:
@@ -277,7 +293,7 @@ def playout_move(tables: GoTables, state: Array, history: Array, moves: Array, d
     if header.plies > PLAYOUT_PLIES_PER_CELL * rules.cells:
         return PASS
     mover = as_int(header.colour)
-    for left in range(_empty_points(rules, state, moves), 0, -1):
+    for left in range(_list_points(rules, sides(rules, state)[2], moves), 0, -1):
         choice = np.uint64(random_below(dice, left))
         point = as_int(moves[choice])
         moves[choice] = moves[left - 1]
@@ -300,8 +316,8 @@ def reflect(tables: GoTables, state: Array, symmetry: int, out: Array) -> bool:
     image.board_hash, image.plies = EMPTY_HASH, header.plies
     image.colour, image.passes = header.colour, header.passes
     image.ko, image.last = images[header.ko], images[header.last]
-    for row in range(rules.height):
-        image.rows[row] = 0
+    put(image.stones[0], nowhere())
+    put(image.stones[1], nowhere())
     for point in range(rules.points):
         word, target = word_at(state, point), as_int(images[point])
         out[HEADER_WORDS + target] = as_int(images[word >> GROUP]) << GROUP | word & FACTS_MASK
