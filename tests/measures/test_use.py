@@ -148,3 +148,20 @@ def test_other_boards_and_families_cannot_be_compared():
     assert "different boards" in measures.rule_use(narrow, parent, records).reason
     assert "different kinds" in measures.rule_use(narrow, CHESS, records).reason
     assert measures.forbidden_moves(narrow.start(), parent) == []
+
+
+def test_another_komi_matters_only_where_it_changes_the_winner(record_of):
+    parent = ruleshift.load("go", width=3, komi=0.5)
+    game = ruleshift.load(parent, komi=9.5)
+    lines = ["pass pass", "B2 pass pass", "pass B2 pass pass"]
+    use = measures.rule_use(game, parent, [record_of(game.start(), line) for line in lines])
+    assert (use.endings.games, use.endings.example) == (1, Example(1, 3))
+
+
+def test_play_goes_on_after_a_suicide_that_the_parent_forbids(record_of):
+    parent = ruleshift.load("go", width=4, komi=0.5)
+    game = ruleshift.load(parent, suicide=True)
+    record = record_of(game.start(), "A1 A2 pass B2 pass C1 B1 A1 D4 pass pass")
+    use = measures.rule_use(game, parent, [record])
+    assert use.added.example == Example(0, 6)
+    assert use.used.move_share.value == pytest.approx(1 / 11)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ruleshift.games.game import Position
 from ruleshift.games.referee import value_for
+from ruleshift.kernel import Array
 from ruleshift.measures import intervals
 from ruleshift.measures.opinions import Judge
 from ruleshift.measures.results import Choices, LeadChanges
@@ -49,7 +50,7 @@ def real_choices(
             rows.append(sum(_choices(position, judge) for ply, position in line if ply in plies))
     except _NoValue:
         return Choices(_NO_VALUES)
-    counted, legal, good, only = np.reshape(rows, (-1, 4)).T
+    counted, legal, good, only = np.array(rows, float).reshape(-1, 4).T
     if not counted.any():
         return Choices("The games had no position in which the mover still had a chance.")
     return Choices(
@@ -74,7 +75,7 @@ def _changes(record: Record, judge: Judge) -> int:
     return int(np.count_nonzero(np.diff(leaders)))
 
 
-def _choices(position: Position, judge: Judge) -> np.ndarray:
+def _choices(position: Position, judge: Judge) -> Array:
     """1, the legal moves, the good ones, and whether there is just one; or zeros if it is lost."""
     after = [_first_seat_value(position.play_code(code), judge) for code in position.codes]
     values = value_for(position.mover, np.array(after), 0)

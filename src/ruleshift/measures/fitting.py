@@ -26,7 +26,8 @@ MIN_OWN_SHARE = 1e-3
 RIDGE = 1e-3
 """Keeps the fit finite, with the force of a thousandth of a position."""
 MAX_STEPS, MAX_STEP, SMALL_STEP = 50, 0.5, 1e-3
-COLOUR, TURN, FIRST_KIND = range(3)
+COLOUR, FIRST_KIND = 0, 2
+"""Among the terms; the turn lies between them."""
 
 
 class Evidence(NamedTuple):
@@ -67,8 +68,8 @@ def fit_values(evidence: Evidence, names: dict[str, str], unit: int, seed: int) 
             names.items(), values[FIRST_KIND:], reasons, uneven
         )
     ]
-    colour, turn = (None if tangled[term] else values[term] for term in (COLOUR, TURN))
-    return PieceValues(None, len(evidence.results), unit_name, pieces, colour, turn)
+    colour = None if tangled[COLOUR] else values[COLOUR]
+    return PieceValues(None, len(evidence.results), unit_name, pieces, colour)
 
 
 def _distinct_rows(evidence: Evidence) -> tuple[Array, sparse.csr_array]:

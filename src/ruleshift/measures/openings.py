@@ -126,7 +126,10 @@ def divergence(
 def first_moves(
     game: Game, records: Sequence[Record], policy: Policy | None = None
 ) -> list[FirstMove]:
-    """Every first move that was played or that the policy allows, the most played first."""
+    """Every first move that was played or that the policy allows, the most played first.
+
+    There are none if no record has a move.
+    """
     records = [record for record in records if record.codes]
     if not records:
         return []

@@ -48,9 +48,7 @@ def typical_games(records: Sequence[Record]) -> list[TypicalGame]:
 
 def _most_typical(lines: list[Sequence[int]]) -> int:
     low, high = np.quantile([len(line) for line in lines], MIDDLING, method="nearest")
-    openings = [
-        [tuple(line[:plies]) for plies in range(1, OPENING_PLIES + 1)] for line in lines
-    ]  # fmt: skip
+    openings = [[tuple(line[: ply + 1]) for ply in range(OPENING_PLIES)] for line in lines]
     seen = Counter(prefix for opening in openings for prefix in opening)
     middling = [index for index, line in enumerate(lines) if low <= len(line) <= high]
     return max(middling, key=lambda index: sum(math.log(seen[each]) for each in openings[index]))

@@ -140,8 +140,6 @@ class PieceValues:
     """Royal pieces are left out."""
     colour: Estimate | None = None
     """What playing the first colour (White in chess) is worth with equal material."""
-    turn: Estimate | None = None
-    """What the mover has, and the other side lacks, for being on the move."""
 
 
 @dataclass(frozen=True)
