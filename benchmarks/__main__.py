@@ -33,6 +33,7 @@ STRENGTH = {
     "openspiel": "spiel:equal_time",
     "fairy": "engines:against_fairy_stockfish",
     "endings": "solved:won_endings",
+    "calibration": "calibration:false_alarms",
 }
 PARTS = SPEED | STRENGTH
 PEERS = {"chess", "pyspiel"}

@@ -9,7 +9,7 @@ from ruleshift.balance import intervals
 from ruleshift.balance.ledger import Entry
 from ruleshift.balance.measures import MEASURES, Sample
 
-SCORE, DRAWS, LENGTH = MEASURES.values()
+SCORE, DRAWS, LENGTH, TURNS = MEASURES.values()
 CAP = 500
 TRIALS = 600
 
@@ -17,13 +17,18 @@ TRIALS = 600
 def drawn(dice, count, odds, mean_plies=100):
     """Distinct games with these odds of a loss, a draw and a win, and skewed lengths."""
     results = dice.choice([-1.0, 0.0, 1.0], count, p=odds)
-    return Sample(results, dice.gamma(5, mean_plies / 5, count).round(), CAP, count, {})
+    plies = dice.gamma(5, mean_plies / 5, count).round()
+    return Sample(results, plies, plies, None, CAP, count, {})
+
+
+def played(start, codes, result, ending):
+    return Entry(start, codes, result, ending, len(codes), 0)
 
 
 def counted(wins=0, draws=0, losses=0, unfinished=0, plies=20, cap=CAP):
     results = [1] * wins + [0] * draws + [-1] * losses + [None] * unfinished
     games = [
-        Entry(0, [number] * (cap if result is None else plies), result, "end")
+        played(0, [number] * (cap if result is None else plies), result, "end")
         for number, result in enumerate(results)
     ]
     return Sample.of(games, cap)
@@ -88,7 +93,7 @@ def test_a_draw_is_half_a_point_for_each_side():
 
 
 def test_replays_of_one_game_are_one_sample():
-    replays = Sample.of([Entry(0, [3, 1, 4], 1, "end")] * 200, CAP)
+    replays = Sample.of([played(0, [3, 1, 4], 1, "end")] * 200, CAP)
     assert (replays.games, replays.distinct) == (200, 1)
     for measure in MEASURES.values():
         assert measure.estimate(replays) == measure.estimate(counted(wins=1, plies=3))
@@ -96,13 +101,13 @@ def test_replays_of_one_game_are_one_sample():
 
 
 def test_sampled_games_that_coincide_all_count():
-    sample = Sample.of([Entry(0, [1], 1, "end"), Entry(0, [2], -1, "end")] * 100, CAP)
+    sample = Sample.of([played(0, [1], 1, "end"), played(0, [2], -1, "end")] * 100, CAP)
     assert sample.distinct == 2
     assert SCORE.estimate(sample) == SCORE.estimate(counted(wins=100, losses=100))
 
 
 def test_the_same_moves_from_another_start_are_another_game():
-    assert Sample.of([Entry(start, [1], 1, "end") for start in range(3)], CAP).distinct == 3
+    assert Sample.of([played(start, [1], 1, "end") for start in range(3)], CAP).distinct == 3
 
 
 def test_capped_games_are_not_draws_and_settle_nothing():

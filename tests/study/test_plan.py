@@ -6,7 +6,10 @@ import pytest
 
 import ruleshift
 from ruleshift.balance import plan
+from ruleshift.balance.schedule import Row, Schedule, scaled_ladder
 from ruleshift.balance.subjects import subjects_of
+
+SIDE_WORK = 0.5
 
 
 def pairs(*games, baseline="parent"):
@@ -76,32 +79,49 @@ def test_any_name_gives_a_plain_folder(name):
 
 
 def played_out(ladder, seconds, games=None):
-    """The games of each rung, if a game costs as many seconds as it has nodes."""
-    schedule = plan.Schedule(dict.fromkeys(ladder, 0), {n: n for n in ladder}, games)
-    targets = schedule.targets(seconds, seconds)
-    assert sum(nodes * count for nodes, count in targets.items()) <= seconds
-    return list(targets.values())
+    """The games of each rung, if a game costs its nodes, with one more series beside them."""
+    rungs = [Row(nodes, None, 0, nodes) for nodes in ladder]
+    aims = ladder[:1] if games else ladder
+    plans = [Schedule([*rungs, Row(aim, SIDE_WORK, 0, aim)], aim, games) for aim in aims]
+    affordable = [each for each in plans if each.price(400) <= seconds] or plans[:1]
+    targets = affordable[-1].targets(seconds)
+    assert sum(row.cost * count for row, count in zip(affordable[-1].rows, targets)) <= seconds
+    return targets[:-1]
 
 
-@pytest.mark.parametrize("affordable", [int(5e4 * 1.2**step) for step in range(45)])
+def scaled(affordable, games=None):
+    return scaled_ladder(affordable, games, SIDE_WORK)
+
+
+@pytest.mark.parametrize("affordable", [int(6e4 * 1.2**step) for step in range(45)])
 def test_the_middle_rung_gets_a_headline_sample_at_any_budget(affordable):
-    low, middle, top = played_out(plan.scaled_ladder(affordable, None), affordable)
+    low, middle, top = played_out(scaled(affordable), affordable)
     assert low == middle >= 590
     assert 50 <= top < 400
 
 
 def test_the_headline_survives_a_machine_that_slows_by_a_third():
-    assert played_out(plan.scaled_ladder(1e6, None), 0.6e6)[1] >= 400
+    assert played_out(scaled(1e6), 0.6e6)[1] >= 400
 
 
 def test_a_tight_budget_goes_to_the_shallowest_rung():
-    low, middle, top = played_out((10, 40, 160), 5000)
+    low, middle, top = played_out((10, 40, 160), 7000)
     assert low > 4 * middle > 4 * top > 0
 
 
 def test_more_time_moves_the_headline_to_the_deepest_rung():
-    assert min(played_out((10, 40, 160), 100_000)) >= 400
+    assert min(played_out((10, 40, 160), 120_000)) >= 400
 
 
 def test_fixed_games_fit_the_ladder_chosen_for_them():
-    assert played_out(plan.scaled_ladder(1e6, 250), 1e6, games=250) == [250] * 3
+    assert played_out(scaled(1e6, 250), 1e6, games=250) == [250] * 3
+
+
+@pytest.mark.parametrize("name", ["tic-tac-toe", "connect-four", "chess", "go-9x9"])
+@pytest.mark.parametrize("seconds", [10, 600, 36_000])
+def test_learning_takes_its_share_in_three_models_or_more(name, seconds):
+    request = plan.Request(seconds, None, None, None, seed=0, threads=2)
+    course = plan.course([ruleshift.load(name)] * 2, request)
+    assert course.models >= 3
+    assert 2 * course.models * course.effort.seconds == pytest.approx(plan.LEARNING_SHARE * seconds)
+    assert course.effort_on(4).seconds == course.effort.seconds / 2

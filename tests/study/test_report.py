@@ -1,5 +1,6 @@
-"""The sentences and the page, from invented results."""
+"""The sentences, the page and the tables, from invented results."""
 
+import csv
 import math
 import shutil
 import subprocess
@@ -8,84 +9,81 @@ from html.parser import HTMLParser
 import pytest
 
 import ruleshift
-from ruleshift.balance.analysis import Evidence, analyse
-from ruleshift.balance.findings import Learning, Match, Report, Search
+from ruleshift.balance.analysis import analyse
+from ruleshift.balance.casting.variety import LEVELS
+from ruleshift.balance.evidence import Evidence, Games
+from ruleshift.balance.findings import Gain, Learning, Match, Report, Review, Search, Stage
+from ruleshift.balance.inquiries.exhibits import exhibits
 from ruleshift.balance.ledger import Entry
 from ruleshift.balance.measures import Sample
+from ruleshift.balance.plan import Request
+from ruleshift.balance.study import Notes, Roster
 from ruleshift.balance.subjects import subjects_of
-from ruleshift.balance.summary import summary
-from ruleshift.balance.variety import LEVELS
+from ruleshift.balance.words.summary import summary
 from ruleshift.learning.summary import Point
-from ruleshift.report import render
+from ruleshift.measures import first_moves
+from ruleshift.records import Record
+from ruleshift.report import render, write_report
 from ruleshift.report.charts import Axis, marked
 
 EVEN = (400, 200, 400, 0)
+CURVE = [
+    Point(seconds=n, games=n, value_loss=1 / n, policy_loss=2, mean_plies=n, draw_rate=0.0)
+    for n in range(1, 200)
+]
+MODEL = Learning(model="m", digest="d", seconds=45, games=8, seed=0, positions=99, curve=CURVE)
 
 
-def sample(counts, plies):
+def games(nodes, counts, plies=20, turns=None):
     results = [each for each, count in zip((1, 0, -1, None), counts) for _ in range(count)]
-    games = (
-        Entry(0, [n] * (100 if result is None else plies + n % 5), result, "line")
-        for n, result in enumerate(results)
+    lines = ([n] * (100 if result is None else plies + n % 5) for n, result in enumerate(results))
+    entries = (
+        Entry(0, codes, result, "line", turns or len(codes), n % 3)
+        for n, (codes, result) in enumerate(zip(lines, results))
     )
-    return Sample.of(games, 100)
+    return Games(nodes, Sample.of(entries, 100, trained=True), "games")
 
 
-def invented(*ladders, name="narrow", plies=20):
+def evidence(subject, ladder, plies):
+    settings = {"digest": "", "rules": None, "root": "1", "max_moves": 100, "opening_plies": 4}
+    roster, notes = Roster(name=subject.name, models=[MODEL] * 3, **settings), Notes()
+    start = subject.game.start()
+    records = [Record(start, start.codes[:3], 1)]
+    notes.review = Review(first_moves=first_moves(subject.game, records))
+    notes.review.exhibits = exhibits(subject.game, notes.best_play, notes.review, records)
+    return Evidence(roster, notes, {n: games(n, counts, plies) for n, counts in ladder.items()})
+
+
+def invented(*ladders, name="narrow", plies=20, change=lambda found: None):
     """A report on connect-four and variants. ladders: nodes -> wins, draws, losses, unfinished."""
     variants = [
         ruleshift.load("connect-four", name=name + "er" * n, width=6 - n)
         for n in range(len(ladders) - 1)
     ]
     subjects = subjects_of(variants or [ruleshift.load("connect-four")], "parent")
-    curve = [
-        Point(seconds=n, games=n, value_loss=1 / n, policy_loss=2, mean_plies=n, draw_rate=0.0)
-        for n in range(1, 200)
-    ]
-    learning = Learning(model="m", digest="d", seconds=45, games=9, positions=99, curve=curve)
-    evidence = {
-        subject: Evidence(
-            learning,
-            4,
-            {n: sample(counts, plies if subject.baseline else 20) for n, counts in ladder.items()},
-            dict.fromkeys(ladder, "games"),
-        )
+    found = {
+        subject: evidence(subject, ladder, plies if subject.baseline else 20)
         for subject, ladder in zip(subjects, ladders)
     }
+    change(found[subjects[-1]])
     match = Match(game="connect-four", games=40, alphabeta_score=0.3)
-    return analyse(evidence, Search(name="tree", matches=[match], variety=LEVELS[1]), 0, 60)
+    search = Search(name="tree", matches=[match], variety=LEVELS[1])
+    return analyse(found, min(ladders[0]), search, Request(60, None, None, None, 0, 1), 60)
 
 
 class Page(HTMLParser):
     def __init__(self, report):
         super().__init__()
-        self.tags, self.links, self.text = set(), set(), ""
+        self.scripts, self.links, self.ids, self.text = [], set(), set(), ""
         self.feed(render(report))
 
     def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
+        self.scripts += [dict(attributes).get("type")] if tag == "script" else []
         self.links |= {value for key, value in attributes if key in ("href", "src")}
+        self.ids |= {f"#{value}" for key, value in attributes if key == "id"}
 
     def handle_data(self, data):
-        self.text += data if self.lasttag != "style" else ""
-
-
-@pytest.mark.parametrize(
-    ("baseline", "variant", "headline"),
-    [
-        ((900, 400, 400), (900, 400, 399), 20),
-        ((400,) * 3, (400,) * 3, 30),
-        ((9, 400, 9), (9,) * 3, 10),
-    ],
-)
-def test_the_headline_is_the_deepest_rung_with_400_of_each(baseline, variant, headline):
-    ladders = [
-        {nodes: (count, 0, 0, 0) for nodes, count in zip((10, 20, 30), counts)}
-        for counts in (baseline, variant)
-    ]
-    report = invented(*ladders)
-    assert report.headline_nodes == headline
-    assert [each.nodes for each in report.comparisons] == [headline] * 3
+        self.text += data if self.lasttag not in ("style", "script") else ""
 
 
 def test_the_summary_says_which_way_each_measure_moved():
@@ -118,14 +116,66 @@ def test_repeated_games_are_warned_of_at_the_top():
 
 def test_a_finding_that_flips_with_think_time_is_pointed_out():
     report = invented({10: EVEN, 40: EVEN}, {10: (600, 200, 200, 0), 40: (200, 200, 600, 0)})
-    assert any("look at 10 positions a move, but smaller at 40" in each for each in report.summary)
+    assert report.comparisons[0].trend == "flips"
+    assert report.summary[0].endswith("at another think time it is the other way round.")
+    assert any("greater at 10 positions a move, but smaller at 40" in c for c in report.caveats)
 
 
-def test_several_variants_get_a_sentence_each():
-    report = invented({10: EVEN}, {10: (300, 400, 300, 0)}, {10: EVEN})
-    assert len(report.comparisons) == 6
-    assert report.summary[0].startswith("Compared with connect-four, narrow has more draws (40%")
-    assert report.summary[1].startswith("Compared with connect-four, narrower shows no clear")
+def test_what_is_unsure_says_what_would_settle_it():
+    score, *_ = invented({10: (40, 20, 40, 0)}, {10: (45, 20, 35, 0)}).comparisons
+    assert (score.verdict, score.needs_higher_cap) == ("unsure", False)
+    assert 5 < score.minutes_to_settle < 30
+    report = invented({10: EVEN}, {10: (500, 200, 300, 400)})
+    assert (report.comparisons[0].verdict, report.comparisons[0].needs_higher_cap) == (
+        "unsure",
+        True,
+    )
+    assert "raise --max-moves" in " ".join(report.summary)
+
+
+def test_several_variants_are_ranked_and_grouped_by_their_verdicts():
+    report = invented({10: EVEN}, {10: (300, 400, 300, 0)}, {10: (450, 100, 450, 0)})
+    assert [(rank.name, rank.decisive.value) for rank in report.ranking] == [
+        ("narrower", 0.9),
+        ("connect-four", 0.8),
+        ("narrow", 0.6),
+    ]
+    assert report.ranking[0].more_decisive["connect-four"] > 0.99
+    assert report.ranking[0].better_for_first["narrow"] == pytest.approx(0.5)
+    assert report.summary[1] == (
+        "Compared with connect-four (20%), draws are more common in narrow (40%); "
+        "rarer in narrower (10%)."
+    )
+
+
+def test_an_armys_edge_is_told_from_the_first_moves():
+    def reverse(found):
+        found.reversed = games(10, (500, 200, 300, 0))
+
+    armies = invented({10: (700, 200, 100, 0)}, change=reverse).games[0].fairness.armies
+    assert (armies.army.value, armies.first_move.value) == pytest.approx((0.2, 0.1))
+    assert armies.verdict == "first" and 0 < armies.first_move.low < 0.1
+
+
+def test_turns_are_compared_where_a_turn_holds_several_moves():
+    def shorten(found):
+        found.ladder[10] = games(10, EVEN, turns=11)
+
+    report = invented({10: EVEN}, {10: EVEN}, change=shorten)
+    assert [each.verdict for each in report.comparisons[2:]] == ["same", "lower"]
+    assert "Games take fewer turns in narrow: 11 by both" in " ".join(report.summary)
+
+
+@pytest.mark.parametrize(("low", "fast"), [(20, True), (-20, False)])
+def test_a_model_that_clearly_beats_its_halfway_self_is_said_to_be_improving(low, fast):
+    def add_checkpoint(found):
+        found.roster.checkpoints = [Stage(model="early", digest="e", seconds=20, games=4)]
+        elo = {"value": 90, "low": low, "high": 180 - low}
+        found.checkpoints = {0: Gain(nodes=10, games=100, elo=elo)}
+
+    report = invented({10: EVEN}, change=add_checkpoint)
+    assert report.games[0].strength.checkpoints[0].share == 0.5
+    assert ("still improving fast" in report.summary[-1]) == fast
 
 
 def test_games_that_never_finish_support_no_claim():
@@ -145,19 +195,30 @@ def test_games_that_never_finish_support_no_claim():
     ],
 )
 def test_the_page_stands_alone_and_comes_from_the_json(ladders):
-    report = invented(*ladders)
-    assert render(Report.model_validate_json(report.model_dump_json())) == render(report)
+    report = Report.model_validate_json(invented(*ladders).model_dump_json())
     page = Page(report)
-    assert page.links == {"data:,", "#trust"} and "script" not in page.tags
+    assert all(link.startswith("data:") or link in page.ids for link in page.links)
+    assert len(report.summary) in (5, 6) or not report.games[0].rungs[0].finished
     assert all(sentence in page.text for sentence in report.summary)
     assert not {"nan", "inf", "None"} & set(page.text.replace("%", " ").split())
 
 
 def test_names_stay_text():
-    name = '</title><script>alert("{x}")</script> & {{ 7*7 }}'
+    name = '</title></script><script>alert("{x}")</script> & {{ 7*7 }}'
     page = Page(invented({10: EVEN}, {10: EVEN}, name=name))
-    assert "script" not in page.tags
+    assert page.scripts == Page(invented({10: EVEN}, {10: EVEN})).scripts
     assert f"{name} compared with connect-four" in page.text
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+x", "-x", "@x", 'a,"b"', "象棋"])
+def test_tables_reach_a_spreadsheet_as_numbers_and_harmless_text(tmp_path, name):
+    report = invented({10: EVEN}, {10: (300, 200, 500, 0)}, name=name)
+    write_report(report, tmp_path)
+    with (tmp_path / "tables" / "comparisons.csv").open(encoding="utf-8-sig", newline="") as file:
+        row = next(csv.DictReader(file))
+    assert row["Variant"] == ("'" + name if name[0] in "=+-@" else name)
+    assert float(row["Difference"]) == pytest.approx(-0.1)
+    assert float(row["Difference low"]) == pytest.approx(report.comparisons[0].difference.low, 1e-4)
 
 
 @pytest.mark.parametrize("values", [[0], [5, 5], [-7.3, 7.3], [0.613, 0.618], [0, 4321, math.nan]])
@@ -174,20 +235,26 @@ def test_only_the_words_that_changed_are_marked():
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_fits_a_phone(tmp_path):
+def test_the_page_fits_a_phone_and_steps_through_a_game_without_errors(tmp_path):
     name = "a-variant-whose-name-goes-on-and-on-and-on" * 2
     report = invented(*[{10: EVEN, 1_000_000: (3, 2, 1, 1)}] * 3, name=name)
     (tmp_path / "report.html").write_text(render(report), "utf-8")
     (tmp_path / "phone.html").write_text(
-        '<iframe src="report.html" width="360" onload="const all = contentDocument.documentElement;'
-        'document.title = `${all.scrollWidth - all.clientWidth} too wide`"></iframe>'
+        '<iframe src="report.html" width="360" onload="const page = contentDocument;'
+        "const all = page.documentElement, shown = page.querySelector('#games .exhibit');"
+        "for (const fold of page.querySelectorAll('details')) fold.open = true;"
+        "const before = shown.innerHTML; shown.querySelector('button').click();"
+        "document.title = `${all.scrollWidth - all.clientWidth} too wide, "
+        'moved: ${before != shown.innerHTML}`"></iframe>'
     )
     flags = (
         "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync "
-        "--disable-background-networking --disable-component-update --allow-file-access-from-files"
+        "--disable-background-networking --disable-component-update --allow-file-access-from-files "
+        "--enable-logging=stderr"
     )
     command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
     shown = subprocess.run(
         [*command, (tmp_path / "phone.html").as_uri()], capture_output=True, text=True, timeout=120
     )
-    assert "<title>0 too wide</title>" in shown.stdout
+    assert "<title>0 too wide, moved: true</title>" in shown.stdout
+    assert "CONSOLE" not in shown.stderr

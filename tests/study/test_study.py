@@ -87,9 +87,52 @@ def test_a_wider_board_turns_the_draw_into_a_win(copy):
     assert report.game("wide").first_player_score.value > 0.9
 
 
+def test_each_game_has_three_models_that_share_its_games(finished):
+    models = [model for game in finished.games for model in game.models]
+    assert len({model.digest for model in models}) == len({model.seed for model in models}) == 6
+    for game in finished.games:
+        assert [own.games for own in game.rungs[0].by_model] == [14, 13, 13]
+        assert [round(each.share, 2) for each in game.strength.checkpoints] == [0.12, 0.5]
+        assert game.strength.doubling.games and game.second_setting.games == 14
+        assert len(game.diversity.checkpoints) == 2 and game.diversity.search
+
+
+def test_a_small_game_is_solved_and_the_summary_leads_with_that(finished):
+    assert [(g.best_play.value, g.best_play.proven) for g in finished.games] == [
+        (0, True),
+        (1, True),
+    ]
+    assert finished.summary[0].startswith(
+        "It is proved that with best play wide is a win for the first"
+    )
+    assert len(finished.summary) == 6
+    assert [flaw.kind for flaw in finished.game("wide").flaws][:1] == ["short_win"]
+
+
+def test_the_headline_is_the_deepest_rung_with_400_games_of_each(copy):
+    assert ruleshift.study(variant(), out=copy, **{**FIXED, "games": 400}).headline_nodes == 30
+    assert ruleshift.study(variant(), out=copy, **{**FIXED, "games": 399}).headline_nodes == 8
+
+
+def test_set_openings_are_played_where_they_are_legal(copy):
+    report = ruleshift.study(variant(), out=copy, opening=["1. B2, a1", "d1", "a1"], **FIXED)
+    square, wide = report.games
+    assert [each.reason for each in square.set_openings] == [
+        None,
+        "It is not legal in tic-tac-toe.",
+        None,
+    ]
+    records = list(ruleshift.read_games(copy / wide.set_openings[0].results.records))
+    assert [record.moves[:2] for record in records] == [["b2", "a1"]] * 20
+    assert list(report.comparisons[0].set_openings) == ["B2 a1", "a1"]
+    gap = wide.diversity.first_move_gap
+    assert (gap.one.after, gap.other.after) == (["d1"], ["a1"])
+
+
 def test_players_with_favourite_lines_are_made_to_vary():
-    report = ruleshift.study("connect-four", nodes=[200], games=100)
-    assert report.games[0].rungs[0].distinct > 70
+    report = ruleshift.study("connect-four", nodes=[100], games=60)
+    assert report.games[0].rungs[0].distinct > 45
+    assert any("share an ancestor" in caveat for caveat in report.caveats)
 
 
 def test_threads_and_interruptions_change_no_game(finished, tmp_path, monkeypatch):
@@ -100,9 +143,12 @@ def test_threads_and_interruptions_change_no_game(finished, tmp_path, monkeypatc
             ruleshift.study(variant(), progress=interrupt_at(stage, call), **options)
     steps = []
     report = ruleshift.study(variant(), progress=steps.append, **options)
-    assert sum(step.stage == "Playing" for step in steps) == 160 - 55
+    stored = sum(len(path.read_text().splitlines()) for path in options["out"].rglob("journal/*"))
+    assert sum(step.stage == "Playing" for step in steps) == stored - 55
     assert games_in(report.page.parent) == games_in(finished.page.parent)
-    assert report.comparisons == finished.comparisons
+    assert report.comparisons[0].ladder == finished.comparisons[0].ladder
+    for field in ("rungs", "strength", "diversity", "best_play", "exhibits", "choices"):
+        assert getattr(report.games[1], field) == getattr(finished.games[1], field)
 
 
 def test_a_finished_study_only_rebuilds_its_report(finished, copy):
@@ -135,7 +181,10 @@ def test_games_are_never_pooled_with_those_of_another_model(finished, copy):
     assert games_in(copy) == games_in(finished.page.parent)
 
 
-@pytest.mark.parametrize("change", [{"seed": 4}, {"max_moves": 5}, {"baseline": "none"}])
+@pytest.mark.parametrize(
+    "change",
+    [{"seed": 4}, {"max_moves": 5}, {"baseline": "none"}, {"player": "uct"}, {"protocol": "paper"}],
+)
 def test_another_study_cannot_take_over_the_folder(copy, change):
     with pytest.raises(ruleshift.InputError, match="differs in its"):
         ruleshift.study(variant(), out=copy, **{**FIXED, **change})
@@ -147,18 +196,19 @@ def test_the_move_cap_leaves_games_unfinished_and_never_drawn():
     for game in report.games:
         assert [(rung.unfinished, rung.draws) for rung in game.rungs] == [(100, 0)]
     assert {each.verdict for each in report.comparisons} == {"unsure"}
+    assert all(each.needs_higher_cap for each in report.comparisons)
 
 
-def test_a_budget_gives_three_think_times_and_a_larger_one_adds_games():
+def test_a_budget_gives_three_think_times_and_a_larger_one_adds_models_and_games():
     steps = []
     first = ruleshift.study("tic-tac-toe", minutes=0.05, out="timed", progress=steps.append)
-    assert steps[0].stage.startswith("Plan: learn tic-tac-toe for 2 seconds")
+    assert steps[0].stage.startswith("Plan: learn tic-tac-toe, 3 times over")
     assert not first.comparisons and len(first.games[0].rungs) == 3
     assert all(rung.games for rung in first.games[0].rungs)
     assert ruleshift.study("tic-tac-toe", minutes=0.05, out="timed") == first
     earlier = games_in(Path("timed"))
-    second = ruleshift.study("tic-tac-toe", minutes=first.seconds / 60 + 0.05, out="timed")
-    assert second.games[0].learning == first.games[0].learning
+    second = ruleshift.study("tic-tac-toe", minutes=first.seconds / 60 + 0.07, out="timed")
+    assert second.games[0].models[:3] == first.games[0].models != second.games[0].models
     assert games_in(Path("timed")).keys() == earlier.keys()
     assert games_in(Path("timed")) != earlier
     assert all(games_in(Path("timed"))[name].startswith(text) for name, text in earlier.items())
@@ -184,6 +234,12 @@ def test_too_few_minutes_are_refused_with_a_number_that_will_do(options):
         ({"nodes": "10,20"}, "whole numbers"),
         ({"games": 10**6}, "at most 100,000"),
         ({"minutes": -1}, "above 0"),
+        ({"opening": "b2 b2"}, "--opening 'b2 b2'.*not a legal move"),
+        ({"opening": [" "]}, "one or more moves"),
+        ({"player": "utc"}, "Did you mean 'uct'"),
+        ({"player": "random", "nodes": 5}, "unknown option 'nodes'"),
+        ({"player": "uct", "protocol": "paper"}, "cannot take --player"),
+        ({"protocol": "papers"}, "ruleshift or paper"),
         ({"baseline": "conect-four"}, "Did you mean 'connect-four'"),
     ],
 )
@@ -193,6 +249,27 @@ def test_bad_options_are_named_before_any_work(options, message):
     assert not Path("runs").exists()
 
 
-def test_an_earlier_study_is_not_taken_for_rules(copy):
-    with pytest.raises(ruleshift.InputError, match="earlier study cannot be a baseline"):
-        ruleshift.study(variant(), baseline=copy)
+def test_an_earlier_study_lends_its_models_and_games(finished, copy):
+    steps, tall = [], ruleshift.load("tic-tac-toe", name="tall", height=4)
+    report = ruleshift.study(tall, baseline=copy, games=40, out="next", progress=steps.append)
+    baseline, new = report.games
+    assert (baseline.reused, new.reused, new.baseline) == (True, False, "tic-tac-toe")
+    assert (baseline.models, baseline.rungs) == (finished.games[0].models, finished.games[0].rungs)
+    assert [model.games for model in new.models] == [model.games for model in baseline.models]
+    assert not any(
+        "tic-tac-toe" in step.stage + step.detail
+        for step in steps[1:]
+        if "Review" not in step.stage
+    )
+    assert games_in(copy) == games_in(finished.page.parent)
+
+
+def test_an_earlier_study_is_not_mixed_with_other_settings(copy):
+    for options in ({"player": "uct"}, {"protocol": "paper"}, {"max_moves": 5}):
+        with pytest.raises(ruleshift.InputError, match="that study was made with"):
+            ruleshift.study(variant(), baseline=copy, **options)
+    with pytest.raises(ruleshift.InputError, match="too few to train tall"):
+        ruleshift.study(
+            ruleshift.load(variant(), name="tall", height=4), baseline=copy, minutes=0.001
+        )
+    assert not Path("runs").exists()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ruleshift.compute.threads import run_jobs
-from ruleshift.games.game import Game, Position
+from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
 from ruleshift.players.player import Player, Resignation
@@ -32,6 +32,8 @@ class Played:
     """For the first seat; None if the game reached the move cap."""
     ending: str
     seconds: float
+    turns: int = 0
+    """A turn is all the moves that one seat makes in a row."""
 
     def record(self, game: Game, tags: Mapping[str, str]) -> Record:
         return Record(game.start(self.start), self.codes, self.result, dict(tags))
@@ -55,17 +57,22 @@ def play_game(
     """Play one game. Unless `opening` forces the first moves, the players vary them."""
     began, start = time.monotonic(), start_index(game, seed, index)
     players = [player.fresh(new_dice(seed, index, 1 + seat)) for seat, player in enumerate(seats)]
-    position, codes = functools.reduce(Position.play_code, opening, game.start(start)), [*opening]
+    position, codes, movers = game.start(start), [*opening], []
+    for code in opening:
+        movers.append(position.mover)
+        position = position.play_code(code)
     varied, cap = 0 if opening else opening_plies(game), max_moves or game.default_max_moves
     try:
         while position.result is None and len(codes) < cap and not stop[0]:
             variety = OPENING_VARIETY if len(codes) < varied else 0.0
             codes.append(players[position.mover].pick(position, variety, stop))
+            movers.append(position.mover)
             position = position.play_code(codes[-1])
         result, ending = position.result, position.ending() or "unfinished"
     except Resignation:
         result, ending = 1 if position.mover else -1, "resignation"
-    return Played(index, start, codes, result, ending, time.monotonic() - began)
+    turns = sum(1 for _ in itertools.groupby(movers))
+    return Played(index, start, codes, result, ending, time.monotonic() - began, turns)
 
 
 def play_games(

@@ -1,4 +1,4 @@
-"""The contents of report.json. docs/study.md describes each field."""
+"""The contents of report.json. docs/report.md describes each field."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -8,14 +8,41 @@ from pydantic import BaseModel, Field
 from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.intervals import Verdict
 from ruleshift.balance.measures import MeasureName
+from ruleshift.balance.plan import Protocol
+from ruleshift.balance.verdicts import Fairness, Trend
+from ruleshift.drawing.views import BoardView, GameView, Heat, PositionView
 from ruleshift.learning.summary import Point
+from ruleshift.measures.results import (
+    Choices,
+    Divergence,
+    FirstMove,
+    FirstMoveGap,
+    LeadChanges,
+    Openings,
+    PieceValues,
+    RuleUse,
+)
 from ruleshift.nets.model import SearchName
+from ruleshift.solving.results import Flaw
+
+Value = Literal[1, 0, -1]
+
+
+class ModelFigures(BaseModel):
+    """One model's part of a rung."""
+
+    games: int
+    first_player_score: float
+    draw_rate: float
+    length: float
+    turns: float
 
 
 class Rung(BaseModel):
     """One game's results at one think time."""
 
     nodes: int
+    """0 where the PLAYER sets its own think time."""
     games: int
     first_wins: int
     draws: int
@@ -25,8 +52,10 @@ class Rung(BaseModel):
     first_player_score: Estimate
     draw_rate: Estimate
     length: Estimate
+    turns: Estimate
     endings: dict[str, int]
-    records: str
+    by_model: list[ModelFigures]
+    records: str | None
     """The file that holds these games, relative to the report."""
 
     @property
@@ -37,18 +66,51 @@ class Rung(BaseModel):
         return getattr(self, measure)
 
 
-class Learning(BaseModel):
-    """How one game's model was trained."""
+class Stage(BaseModel):
+    """A model as it stood after some training."""
 
     model: str
     """The model file, relative to the report."""
     digest: str
-    started_from: str | None = None
-    """The rules of the model that gave the first weights; None if it learned from nothing."""
     seconds: float
     games: int
+
+
+class Learning(Stage):
+    """How one model was trained."""
+
+    seed: int
+    started_from: str | None = None
+    """The rules of the model that gave the first weights; None if it learned from nothing."""
     positions: int
     curve: list[Point]
+
+
+class Gain(BaseModel):
+    """A match between two players of one game."""
+
+    nodes: int
+    """Of the one that should be the stronger."""
+    games: int
+    elo: Estimate
+
+
+class Checkpoint(BaseModel):
+    practice_games: int
+    share: float
+    """Of the practice games that the finished model had."""
+    gain: Gain | None
+    """Of the finished model over this one."""
+    entropy: Estimate | None
+
+
+class Strength(BaseModel):
+    """How far the first model is from having learned all it can."""
+
+    checkpoints: list[Checkpoint] = []
+    doubling: Gain | None = None
+    """Over the same player with half the nodes."""
+    still_improving: bool = False
 
 
 class RuleChange(BaseModel):
@@ -60,14 +122,98 @@ class RuleChange(BaseModel):
 
 
 class BestPlay(BaseModel):
-    """The result under perfect play, where it is known."""
+    """The result under perfect play: proved, or else what the deepest unsampled games agree on."""
 
-    value: Literal[1, 0, -1] | None = None
+    value: Value | None = None
     proven: bool = False
+    line: list[str] = []
+    first_moves: dict[str, int] = {}
+    """The value after each first move, where it is proved."""
+    nodes: int | None = None
+    """The think time of the unsampled games."""
+    results: list[Value | None] = []
+    """Of those games, one for each model."""
 
 
-class GameReport(BaseModel):
-    """One rule set. Its three estimates are those of the headline rung."""
+class Armies(BaseModel):
+    """Two edges in score, told apart by games in which the other side starts."""
+
+    reversed: Rung
+    army: Estimate
+    """For the first colour's pieces."""
+    first_move: Estimate
+    verdict: Fairness
+    """Of the armies."""
+
+
+class Balance(BaseModel):
+    """One game against an even score."""
+
+    verdict: Fairness
+    margin: float
+    trend: Trend
+    minutes_to_settle: float | None
+    armies: Armies | None
+
+
+class SetOpening(BaseModel):
+    moves: str
+    results: Rung | None = None
+    reason: str | None = None
+    """Why it was not played."""
+
+
+class FairOpening(BaseModel):
+    """A first move under the pie rule."""
+
+    move: str
+    value: float
+    """For the side that made it, if it is not swapped; from -1 to 1, by search."""
+
+
+class Diversity(BaseModel):
+    """How varied the openings are. The trees are the first model's."""
+
+    entropy: Estimate | None = None
+    """Of the bare networks of all the models."""
+    network: Openings | None = None
+    search: Openings | None = None
+    search_nodes: int | None = None
+    checkpoints: list[Estimate] = []
+    first_move_gap: FirstMoveGap | None = None
+    divergence: Divergence | None = None
+    """For a player who knows the baseline."""
+    divergence_back: Divergence | None = None
+    """Of the baseline, for a player who knows this game."""
+
+
+class Exhibit(BaseModel):
+    """A game to step through."""
+
+    kind: Literal["best_play", "flaw", "new_rule", "typical"]
+    title: str
+    game: GameView
+    ply: int = 0
+    """Where to open it."""
+
+
+class Review(BaseModel):
+    """What a second look at the games found."""
+
+    rule_use: RuleUse | None = None
+    material: PieceValues | None = None
+    first_moves: list[FirstMove] = []
+    move_names: dict[str, str] = {}
+    """Of first moves, where players write them otherwise."""
+    heat: list[Heat] = []
+    lead_changes: LeadChanges | None = None
+    choices: Choices | None = None
+    flaws: list[Flaw] = []
+    exhibits: list[Exhibit] = []
+
+
+class GameReport(Review):
+    """One rule set. Its estimates are those of the headline rung."""
 
     name: str
     parent: str | None
@@ -84,13 +230,30 @@ class GameReport(BaseModel):
     first_player_score: Estimate
     draw_rate: Estimate
     length: Estimate
+    turns: Estimate
+    fairness: Balance
     rungs: list[Rung]
-    learning: Learning
-    best_play: BestPlay = BestPlay()
-    piece_values: dict[str, Estimate] = {}
+    second_setting: Rung | None
+    set_openings: list[SetOpening]
+    fairest_openings: list[FairOpening]
+    learning: Learning | None
+    """Of the first model."""
+    models: list[Learning]
+    """Without their curves."""
+    reused: bool
+    """Whether its models and first games came from an earlier study."""
+    strength: Strength
+    best_play: BestPlay
+    piece_values: dict[str, Estimate]
+    diversity: Diversity
+    board: BoardView
+    start: PositionView
 
     def rung(self, nodes: int) -> Rung:
         return next(rung for rung in self.rungs if rung.nodes == nodes)
+
+    def called(self, first_move: str) -> str:
+        return self.move_names.get(first_move, first_move)
 
 
 class Finding(BaseModel):
@@ -100,15 +263,31 @@ class Finding(BaseModel):
     difference: Estimate
     margin: float
     verdict: Verdict
+    chance_higher: float
 
 
 class Comparison(Finding):
-    """The headline finding for one variant and measure, and the same at every think time."""
+    """The headline finding for one variant and measure, and the same under other conditions."""
 
     variant: str
     baseline: str
     measure: MeasureName
+    minutes_to_settle: float | None
+    needs_higher_cap: bool
+    """Whether unfinished games could reverse it, however many more were played."""
     ladder: list[Finding]
+    trend: Trend
+    second_setting: Finding | None
+    set_openings: dict[str, Finding]
+
+
+class Rank(BaseModel):
+    """A row of the ranking, with the probabilities that it lies above each other game."""
+
+    name: str
+    decisive: Estimate
+    more_decisive: dict[str, float]
+    better_for_first: dict[str, float]
 
 
 class Match(BaseModel):
@@ -129,9 +308,11 @@ class Variety(BaseModel):
 class Search(BaseModel):
     """How every game of the study was played, and the matches that chose the search."""
 
-    name: SearchName
+    name: SearchName | None
+    """None for a PLAYER."""
     matches: list[Match]
-    variety: Variety
+    variety: Variety | None
+    """None for an outside engine, whose openings are drawn for it."""
 
 
 class Report(BaseModel):
@@ -143,6 +324,9 @@ class Report(BaseModel):
     headline_nodes: int
     games: list[GameReport]
     comparisons: list[Comparison]
+    ranking: list[Rank]
+    protocol: Protocol
+    player: str | None
     search: Search
     seed: int
     seconds: float

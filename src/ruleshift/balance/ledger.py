@@ -1,26 +1,31 @@
-"""The stored games of one model at one think time."""
+"""The stored games of one series."""
 
 import itertools
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from ruleshift.balance.measures import Outcome
-from ruleshift.balance.subjects import Subject
+from ruleshift.balance.series import Series
 from ruleshift.errors import RecordError
-from ruleshift.records import Record, suffix_for, write_games
+from ruleshift.records import Record, write_games
 
 
 class Mark(BaseModel):
     """How much of a ledger counts. Whatever lies beyond was cut short, and is played again."""
 
-    games: int = 0
+    by_model: dict[int, int] = {}
+    """The games that each model has played."""
     journal_bytes: int = 0
     record_bytes: int = 0
+
+    @property
+    def games(self) -> int:
+        return sum(self.by_model.values())
 
 
 class Entry(NamedTuple):
@@ -28,36 +33,39 @@ class Entry(NamedTuple):
     codes: list[int]
     result: int | None
     ending: str
+    turns: int
+    model: int
 
 
 class Ledger:
-    """Two files that only grow, in the order of the games' indices.
+    """Files that only grow, in the order of the games' indices.
 
-    The journal is the study's own and is quick to read; the records are the same games for people
-    and other programs. Appending keeps the cost of a save independent of the study's size.
+    The journal is the study's own and is quick to read; the records, where a series has them, are
+    the same games for people and other programs. Appending keeps the cost of a save independent
+    of the study's size.
     """
 
-    def __init__(self, root: Path, subject: Subject, nodes: int, mark: Mark) -> None:
-        self.subject = subject
-        self.nodes = nodes
+    def __init__(self, root: Path, series: Series, mark: Mark) -> None:
+        self.series = series
         self.mark = mark
-        self.journal = root / subject.folder / "journal" / f"{nodes}.jsonl"
-        self.records = root / subject.folder / f"games-{nodes}{suffix_for(subject.game)}"
+        self.journal = root / series.subject.folder / "journal" / f"{series.key}.jsonl"
+        self.records = root / series.records if series.records else None
         self._repair()
 
-    def append(self, games: Iterable[Outcome]) -> None:
+    def append(self, entries: Sequence[Entry]) -> None:
         """Add the next games. They count once the caller has stored the new `mark`."""
-        entries = [Entry(game.start, list(game.codes), game.result, game.ending) for game in games]
-        batch = self.journal.with_name("batch" + self.records.suffix)
-        write_games(batch, self._records(entries, self.mark.games))
         lines = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries)
         # The journal goes first: a journal longer than its mark is how `_repair` knows of a cut.
-        self.mark = Mark(
-            games=self.mark.games + len(entries),
+        mark = Mark(
+            by_model=Counter(self.mark.by_model) + Counter(entry.model for entry in entries),
             journal_bytes=_extend(self.journal, lines.encode()),
-            record_bytes=_extend(self.records, batch.read_bytes()),
         )
-        batch.unlink()
+        if self.records:
+            batch = self.journal.with_name("batch" + self.records.suffix)
+            write_games(batch, self._tagged(entries, self.mark.games))
+            mark.record_bytes = _extend(self.records, batch.read_bytes())
+            batch.unlink()
+        self.mark = mark
 
     def read(self, most: int | None = None) -> Iterator[Entry]:
         """The first `most` games, or all."""
@@ -70,27 +78,29 @@ class Ledger:
         except (ValueError, TypeError):
             raise self._damaged() from None
 
-    def _records(self, entries: Iterable[Entry], earlier: int) -> Iterator[Record]:
-        player = f"ruleshift, {self.nodes} nodes"
+    def _tagged(self, entries: Iterable[Entry], earlier: int) -> Iterator[Record]:
+        series = self.series
         for number, entry in enumerate(entries, earlier + 1):
+            player = series.player or f"ruleshift model {entry.model + 1}"
+            player += f", {series.nodes} nodes" if series.nodes else ""
             tags = {
-                "Event": f"Study of {self.subject.name}",
+                "Event": f"Study of {series.subject.name}",
                 "Round": str(number),
                 "White": player,
                 "Black": player,
             }
-            yield Record(self.subject.game.start(entry.start), entry.codes, entry.result, tags)
+            yield Record(series.game.start(entry.start), entry.codes, entry.result, tags)
 
     def _repair(self) -> None:
         surplus = _size(self.journal) - self.mark.journal_bytes
         if surplus < 0:
             raise self._damaged()
-        if surplus and _size(self.records) > self.mark.record_bytes:
+        if surplus and self.records and _size(self.records) > self.mark.record_bytes:
             os.truncate(self.records, self.mark.record_bytes)
         if surplus:
             os.truncate(self.journal, self.mark.journal_bytes)
-        if self.mark.games and not self.records.exists():
-            write_games(self.records, self._records(self.read(), 0))
+        if self.mark.games and self.records and not self.records.exists():
+            write_games(self.records, self._tagged(self.read(), 0))
 
     def _damaged(self) -> RecordError:
         return RecordError(
@@ -104,6 +114,7 @@ def _size(path: Path) -> int:
 
 
 def _extend(path: Path, content: bytes) -> int:
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as file:
         file.write(content)
         return file.tell()

@@ -1,28 +1,33 @@
-"""How a study spends its budget. Everything here is arithmetic; `running` does the work."""
+"""How a study shares its budget out among its stages. Everything here is arithmetic."""
 
-import bisect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
-from ruleshift.balance.summary import HEADLINE_GAMES
+from ruleshift.balance.schedule import LEAST_LADDER
+from ruleshift.errors import InputError
 from ruleshift.games.game import Game
 
-LEARNING_SHARE = 0.5
-CHOICE_SHARE = 0.04
+Protocol = Literal["ruleshift", "paper"]
+
+# Shares of the budget. Games get the rest, and whatever a stage leaves unused.
+LEARNING_SHARE = 0.4
+CHOICE_SHARE = 0.03
+PROOF_SHARE = 0.15
+DEEP_PLAY_SHARE = 0.05
+OPENINGS_SHARE = 0.05
+REVIEW_SHARE = 0.05
+PLAYING_SHARE = 0.4
+"""About what is left."""
 MAX_CHOICE_SECONDS = 60.0
-MAX_GAMES = 100_000
-"""At one rung. Intervals are then within a third of a point, and more games only fill the disk."""
-STEP = 4
-"""The ratio between neighbouring think times."""
-MIN_AIM = 40
-ROUND_NODES = [
-    lead * 10**zeros
-    for zeros in range(5)
-    for lead in (40, 48, 60, 80, 100, 120, 160, 200, 240, 320)
-]
+MOST_REUSED_LEARNING_SHARE = 0.8
+
+MIN_MODELS, MAX_FIRST_MODELS, MAX_MODELS = 3, 8, 24
+AMPLE_GAMES = 60
+"""Times the square of a game's length: beyond so many practice games, a new model helps more."""
 
 # Rough costs, for refusing a hopeless budget before anything has been measured.
 NODE_SECONDS = 1e-6
@@ -30,8 +35,10 @@ NODE_SECONDS = 1e-6
 CHESS_SLOTS = 64
 SELF_PLAY_NODES = 40
 """What a move of self-play costs, the learner's share included."""
-MIN_TRAINING_GAMES = 1000
-MIN_TRAINING_SECONDS = 1.0
+MIN_TRAINING_GAMES = 800
+MIN_TRAINING_SECONDS = 0.8
+"""For all of a game's models together."""
+AMPLE_SECONDS = 2.0
 MIN_GAMES = 10
 
 # Fixed work, for --games without --minutes.
@@ -51,6 +58,10 @@ class Request:
     seed: int
     threads: int
     from_scratch: bool = False
+    protocol: Protocol = "ruleshift"
+    player: str | None = None
+    """PLAYER text, if no models are to be trained."""
+    openings: tuple[tuple[str, ...], ...] = ()
 
 
 class Effort(BaseModel):
@@ -60,13 +71,41 @@ class Effort(BaseModel):
     games: int | None = None
 
 
-def training_effort(request: Request, subjects: int) -> Effort:
-    """The same for every subject: about half of the study's work goes to learning."""
-    if request.seconds is not None:
-        return Effort(seconds=LEARNING_SHARE * request.seconds / subjects)
-    assert request.games is not None
-    matching = request.games * sum(request.nodes or FIXED_LADDER) // SELF_PLAY_NODES
-    return Effort(games=min(max(matching, MIN_TRAINING_GAMES), MAX_TRAINING_GAMES))
+class Course(BaseModel):
+    """What every model of a study gets."""
+
+    effort: Effort
+    threads: int
+    models: int
+    """For each game."""
+
+    def effort_on(self, threads: int) -> Effort:
+        """The same CPU time on another number of threads."""
+        seconds = self.effort.seconds and self.effort.seconds * self.threads / threads
+        return Effort(seconds=seconds, games=self.effort.games)
+
+
+def course(games: Sequence[Game], request: Request) -> Course:
+    """Learning gets a fixed share of the work, in equal parts for each model."""
+    if request.seconds is None:
+        assert request.games is not None
+        matching = request.games * sum(request.nodes or FIXED_LADDER) // SELF_PLAY_NODES
+        each = min(max(matching // MIN_MODELS, MIN_TRAINING_GAMES), MAX_TRAINING_GAMES)
+        return Course(effort=Effort(games=each), threads=request.threads, models=MIN_MODELS)
+    seconds = LEARNING_SHARE * request.seconds / len(games)
+    ample = max(
+        AMPLE_GAMES * game.family.typical_plies**2 * _game_seconds(game, SELF_PLAY_NODES)
+        for game in games
+    )
+    affordable = int(seconds / max(AMPLE_SECONDS, ample / request.threads))
+    models = min(max(affordable, MIN_MODELS), MAX_FIRST_MODELS)
+    return Course(effort=Effort(seconds=seconds / models), threads=request.threads, models=models)
+
+
+def models_to_add(seconds_left: float, round_seconds: float, models: int) -> int:
+    """How many more models each game gets from more minutes, if one for each takes so long."""
+    affordable = int(LEARNING_SHARE * seconds_left / max(round_seconds, MIN_TRAINING_SECONDS))
+    return max(0, min(affordable, MAX_MODELS - models))
 
 
 def choice_effort(request: Request, matches: int) -> Effort:
@@ -80,13 +119,13 @@ def seconds_needed(games: Sequence[Game], request: Request) -> float:
     slowest = max(_game_seconds(game, SELF_PLAY_NODES) for game in games)
     learning = max(MIN_TRAINING_SECONDS, MIN_TRAINING_GAMES * slowest / request.threads)
     return max(
-        len(games) * learning / LEARNING_SHARE,
-        playing_seconds_needed(games, request) / (1 - LEARNING_SHARE - CHOICE_SHARE),
+        0.0 if request.player else len(games) * learning / LEARNING_SHARE,
+        playing_seconds_needed(games, request) / PLAYING_SHARE,
     )
 
 
 def playing_seconds_needed(games: Sequence[Game], request: Request) -> float:
-    nodes = sum(request.nodes or _ladder(MIN_AIM, STEP))
+    nodes = sum(request.nodes or LEAST_LADDER)
     rounds = math.ceil(min(request.games or MIN_GAMES, MIN_GAMES) / request.threads)
     return rounds * sum(_game_seconds(game, nodes, request.max_moves) for game in games)
 
@@ -96,69 +135,12 @@ def _game_seconds(game: Game, nodes: int, max_moves: int | None = None) -> float
     return plies * nodes * NODE_SECONDS * max(1.0, game.features.slots / CHESS_SLOTS)
 
 
-def scaled_ladder(affordable: float, games: int | None) -> tuple[int, ...]:
-    """Three think times that fit the budget.
-
-    affordable: how many games of every subject there is time for, times their nodes a move.
-    games: how many each rung must have, if that is fixed.
-
-    The middle rung is meant for the headline. As the budget grows it gets both more nodes and more
-    games, and the top rung moves further off, so that it stays a small look at stronger play.
-    """
-    if games is not None:
-        spare = 1.3
-        return _ladder(_rounded(affordable / (spare * games * (1 / STEP + 1 + STEP))), STEP)
-    growth = 1 if affordable < 3e6 else 2 if affordable < 12e6 else 4
-    level = round(1.5 * HEADLINE_GAMES * growth)
-    shape = _ladder(MIN_AIM, STEP * growth)
-    work = sum(nodes / MIN_AIM * _target(level, nodes, MIN_AIM) for nodes in shape)
-    return _ladder(_rounded(affordable / work), STEP * growth)
-
-
-def _ladder(aim: int, step_up: int) -> tuple[int, ...]:
-    return aim // STEP, aim, aim * step_up
-
-
-def _rounded(nodes: float) -> int:
-    return max((each for each in ROUND_NODES if each <= nodes), default=MIN_AIM)
-
-
-def _target(level: int, nodes: int, aim: int) -> int:
-    """The games for a rung when the headline rung, `aim`, has `level`.
-
-    Deeper rungs get little time until the headline is safe.
-    """
-    if nodes <= aim:
-        return level
-    return math.ceil(max(level / 4, level - 0.75 * HEADLINE_GAMES) * aim / nodes)
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """Shares the playing time out among the rungs. Both mappings are by nodes."""
-
-    played: Mapping[int, int]
-    """The games that every subject has."""
-    cost: Mapping[int, float]
-    """The seconds for one more game of every subject."""
-    games: int | None
-
-    def targets(self, seconds: float, seconds_left: float) -> dict[int, int]:
-        """The games each rung should have after `seconds` more, out of the `seconds_left`."""
-        aim = self._aim(seconds_left)
-        levels = range((self.games or MAX_GAMES) + 1)
-        level = bisect.bisect_right(levels, seconds, key=lambda level: self._price(level, aim)) - 1
-        return {nodes: _target(level, nodes, aim) for nodes in self.played}
-
-    def _aim(self, seconds_left: float) -> int:
-        """The rung that will carry the headline; with fixed games, all are filled alike."""
-        if self.games is not None:
-            return max(self.played)
-        reachable = [aim for aim in self.played if self._price(HEADLINE_GAMES, aim) <= seconds_left]
-        return max(reachable, default=min(self.played))
-
-    def _price(self, level: int, aim: int) -> float:
-        return sum(
-            max(0, _target(level, nodes, aim) - played) * self.cost[nodes]
-            for nodes, played in self.played.items()
+def check_budget(request: Request, needed: float, reason: str) -> None:
+    """Refuse a budget under `needed` seconds, and name one that will do."""
+    if request.seconds is not None and request.seconds < needed - 1e-6:
+        step = 0.1 if needed < 180 else 1
+        minutes = math.ceil(needed / 60 / step - 1e-9) * step
+        raise InputError(
+            f"--minutes {request.seconds / 60:g} is too few {reason}. "
+            f"It needs --minutes {minutes:g} or more."
         )

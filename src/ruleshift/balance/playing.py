@@ -1,185 +1,201 @@
-"""The second half of a study: each model plays itself at every think time."""
+"""The games of a study: the ladder of think times, and the series beside it."""
 
 import itertools
 import tempfile
 import time
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from ruleshift.arena.games import Played, play_games
-from ruleshift.balance import plan
-from ruleshift.balance.findings import Search
-from ruleshift.balance.ledger import Ledger, Mark
-from ruleshift.balance.preparing import model_of
-from ruleshift.balance.study import Study
+from ruleshift.balance import plan, schedule
+from ruleshift.balance.casting.cast import Cast
+from ruleshift.balance.ledger import Entry, Ledger, Mark
+from ruleshift.balance.programme import Programme
+from ruleshift.balance.schedule import HEADLINE_GAMES, MAX_GAMES, Row, Schedule
+from ruleshift.balance.series import MATCHES, Series
 from ruleshift.balance.subjects import Subject
-from ruleshift.balance.variety import StudyPlayer
 from ruleshift.balance.wording import SEARCHES, counted, listed
+from ruleshift.compute.threads import run_jobs
 from ruleshift.progress import Progress
 
 SAVE_SECONDS = 0.5
 TRIAL_NODES = 200
 TRIAL_SHARE = 0.015
 """Of the playing time, for each measurement of speed."""
-CLOSING_SECONDS = 1.5
-"""Kept back for the report, and for what Python takes to start and to end."""
-LAST_PASS_SHARE = 0.08
+LAST_PASS_SHARE = 0.15
 
 
 class Tables:
-    """Where the games are played: one table for each subject at each think time."""
+    """Where the games are played. reserve: the seconds to leave on the clock."""
 
-    def __init__(self, study: Study, search: Search) -> None:
-        self.study = study
-        self.search = search
-        with study.clock.starting_up():
-            self.models = {subject: model_of(study, subject) for subject in study.subjects}
-            for subject in study.subjects:
-                self._trial(subject, plan.MIN_AIM, 0)
-        self.ledgers: list[Ledger] = []
-        self._seconds: dict[Ledger, float] = {}
-        self._games: dict[Ledger, int] = {}
+    def __init__(self, cast: Cast, programme: Programme, reserve: float) -> None:
+        self.study, self.cast, self.programme, self.reserve = cast.study, cast, programme, reserve
+        self._seconds: defaultdict[tuple[Subject, str], float] = defaultdict(float)
+        self._games: Counter[tuple[Subject, str]] = Counter()
+        self._nodes_played = 0
 
     def scale_ladder(self) -> tuple[int, ...]:
-        """Think times to suit the measured speed of these models on this machine."""
-        study, nodes = self.study, TRIAL_NODES
+        """Think times to suit the measured speed of these players on this machine."""
+        study, nodes, subjects = self.study, TRIAL_NODES, self.study.subjects
         if study.request.seconds is None:
             return plan.FIXED_LADDER
         study.show(Progress("Measuring speed", 0.0))
+        beside = [s for each in subjects for s in self.programme.beside(each, schedule.STEP, 1)]
+        side_work = sum(s.nodes * (s.share or 0) for s in beside) / schedule.STEP / len(subjects)
         # The cost of a game is not quite in proportion to its nodes, so measure again nearby.
         for _ in range(2):
-            seconds = TRIAL_SHARE * self._left() / len(study.subjects)
-            cost = sum(self._trial(subject, nodes, seconds) for subject in study.subjects)
-            ladder = plan.scaled_ladder(self._left() * nodes / cost, study.request.games)
+            seconds = TRIAL_SHARE * self._left() / len(subjects)
+            cost = sum(self._trial(self.programme.rung(each, nodes), seconds) for each in subjects)
+            affordable = self._left() * nodes / cost
+            ladder = schedule.scaled_ladder(affordable, study.request.games, side_work)
             nodes = ladder[1]
         return ladder
 
-    def play(self, ladder: tuple[int, ...]) -> None:
+    def play(self) -> None:
         """Play until the games are all there or the time is up."""
-        study, games = self.study, self.study.request.games
-        # The deepest go first, so that it is short games that meet the deadline.
-        self.ledgers = [study.ledger(each, n) for n in reversed(ladder) for each in study.subjects]
-        study.say(f"Think times: {listed(ladder)} nodes a move, by {SEARCHES[self.search.name]}.")
-        if study.request.seconds is None:
-            for ledger in self.ledgers:
-                self._fill(ledger, games or 0, None)
+        study, games, ladder = self.study, self.study.request.games, self.study.standing.ladder
+        if ladder[0]:
+            by = f", by {SEARCHES[self.cast.search.name]}" if self.cast.search.name else ""
+            study.say(f"Think times: {listed(ladder)} nodes a move{by}.")
+        if games and study.request.seconds is None:
+            aim = self.programme.fixed_aim(games)
+            self._fill_all(aim, self._schedule(aim).at(games), None)
             return
-        for ledger in self.ledgers:
-            target = min(ledger.mark.games + study.request.threads, games or plan.MAX_GAMES)
-            self._fill(ledger, target, self._deadline() if ledger.mark.games else None)
-        self._play_in_passes(study.request.seconds)
+        for nodes in reversed(ladder):
+            for series in (self.programme.rung(subject, nodes) for subject in study.subjects):
+                played = study.mark(series).games
+                target = min(played + study.request.threads, games or MAX_GAMES)
+                self._fill(series, target, self._deadline() if played else None)
+        self._play_in_passes()
         self._explain_end()
 
-    def _play_in_passes(self, budget: float) -> None:
-        """Each pass measures the cost of a game anew, and leaves all subjects level."""
-        last = False
-        while not last and (left := self._left()) > 0:
-            last = left < LAST_PASS_SHARE * budget
-            schedule = self._schedule()
-            targets = schedule.targets(left * (0.9 if last else 0.5), left)
-            if all(ledger.mark.games >= targets[ledger.nodes] for ledger in self.ledgers):
-                targets, last = schedule.targets(left, left), True
-            for ledger in self.ledgers:
-                self._fill(ledger, targets[ledger.nodes], self._deadline())
+    def game_seconds(self, subject: Subject, nodes: int) -> float:
+        """The wall time of a game at a rung, with every thread busy; 0 if none was timed."""
+        return self._cost(self.programme.rung(subject, nodes))
 
-    def _schedule(self) -> plan.Schedule:
-        played: dict[int, int] = {}
-        cost: dict[int, float] = {}
-        for nodes, rung in itertools.groupby(self.ledgers, key=lambda ledger: ledger.nodes):
-            ledgers = list(rung)
-            played[nodes] = min(ledger.mark.games for ledger in ledgers)
-            cost[nodes] = sum(
-                self._seconds[ledger] / self._games[ledger]
-                for ledger in ledgers
-                if self._games.get(ledger)
-            )
-        return plan.Schedule(played, cost, self.study.request.games)
+    def _play_in_passes(self) -> None:
+        """Each pass measures the cost of a game anew, and leaves all subjects level."""
+        whole, last = self._left(), False
+        while not last and (left := self._left()) > 0:
+            last, aim = left < LAST_PASS_SHARE * whole, self._aim(left)
+            planned = self._schedule(aim)
+            targets = planned.targets(left * (0.9 if last else 0.3 if left > whole / 1.1 else 0.5))
+            if all(row.played >= games for row, games in zip(planned.rows, targets)):
+                targets, last = planned.targets(left), True
+            self._fill_all(aim, targets, self._deadline())
+
+    def _aim(self, left: float) -> int:
+        """The rung that will carry the headline."""
+        ladder, games = self.study.standing.ladder, self.study.request.games
+        if games:
+            return self.programme.fixed_aim(games)
+        reachable = [aim for aim in ladder if self._schedule(aim).price(HEADLINE_GAMES) <= left]
+        return max([*reachable, self.programme.headline()])
+
+    def _schedule(self, aim: int) -> Schedule:
+        rows = [
+            Row(series.nodes, series.share, self.study.mark(series).games, self._cost(series))
+            for series in self.programme.everything(aim)
+        ]
+        return Schedule(rows, aim, self.study.request.games)
+
+    def _cost(self, series: Series) -> float:
+        """As measured, or else as for the rung with the same think time."""
+        keys = [(series.subject, key) for key in (series.key, str(series.nodes))]
+        return next((self._seconds[k] / self._games[k] for k in keys if self._games[k]), 0.0)
 
     def _explain_end(self) -> None:
-        wanted, counts = self.study.request.games, [each.mark.games for each in self.ledgers]
-        if wanted and min(counts) < wanted:
-            self.study.say(
+        study, wanted = self.study, self.study.request.games
+        fewest = min(
+            study.mark(self.programme.rung(subject, nodes)).games
+            for subject in study.subjects
+            for nodes in study.standing.ladder
+        )
+        if wanted and fewest < wanted:
+            study.say(
                 f"Time ran out before every think time had {counted(wanted, 'game')}. "
                 "Run it again with more --minutes to add the rest."
             )
-        elif not wanted and min(counts) >= plan.MAX_GAMES:
-            self.study.say(f"Stopped early: {plan.MAX_GAMES:,} games at each think time is ample.")
+        elif not wanted and fewest >= MAX_GAMES:
+            study.say(f"Stopped early: {MAX_GAMES:,} games at each think time is ample.")
 
-    def _fill(self, ledger: Ledger, target: int, deadline: float | None) -> None:
+    def _fill_all(self, aim: int, targets: list[int], deadline: float | None) -> None:
+        wanted = list(zip(self.programme.everything(aim), targets))
+        for series, target in wanted:
+            self._fill(series, target, deadline, wanted)
+
+    def _fill(
+        self,
+        series: Series,
+        target: int,
+        deadline: float | None,
+        wanted: Iterable[tuple[Series, int]] = (),
+    ) -> None:
         """Add games up to `target`, saving as they come. An interruption loses the last moment."""
-        before, began = ledger.mark.games, time.monotonic()
-        if before >= target:
+        if self.study.mark(series).games >= target:
             return
-        games = self._stream(ledger.subject, ledger.nodes, range(before, target), deadline, "games")
-        with closing(games):
+        ledger, began, key = self.study.ledger(series), time.monotonic(), series.key
+        indices = itertools.takewhile(
+            lambda _: deadline is None or time.monotonic() < deadline,
+            range(ledger.mark.games, target),
+        )
+        with closing(self._stream(series, indices, ledger.mark, "games")) as games:
             for batch in _batches(games):
                 ledger.append(batch)
                 self.study.commit(ledger)
-                self._count(ledger, len(batch), time.monotonic() - began)
+                self._games[series.subject, key] += len(batch)
+                self._seconds[series.subject, key] += time.monotonic() - began
+                self._nodes_played += len(batch) * max(1, series.nodes)
                 began = time.monotonic()
-                self._show(ledger)
+                self._show(series, wanted)
 
-    def _count(self, ledger: Ledger, games: int, seconds: float) -> None:
-        self._games[ledger] = self._games.get(ledger, 0) + games
-        self._seconds[ledger] = self._seconds.get(ledger, 0.0) + seconds
-
-    def _show(self, ledger: Ledger) -> None:
+    def _show(self, now: Series, wanted: Iterable[tuple[Series, int]]) -> None:
         """Without a clock, progress is in nodes: a game's cost is about in proportion to them."""
-        wanted = self.study.request.games or plan.MAX_GAMES
-        whole = sum(each.nodes * wanted for each in self.ledgers)
-        to_do = sum(each.nodes * max(0, wanted - each.mark.games) for each in self.ledgers)
-        done = sum(each.nodes * games for each, games in self._games.items())
-        left = to_do * sum(self._seconds.values()) / done
-        total = sum(each.mark.games for each in self.ledgers)
-        detail = f"{counted(total, 'game')}, now {ledger.subject.name} at {ledger.nodes:,} nodes"
-        self.study.show(Progress("Playing", 1 - to_do / whole, left, detail))
+        study = self.study
+        to_do = sum(max(1, s.nodes) * max(0, games - study.mark(s).games) for s, games in wanted)
+        left = to_do * sum(self._seconds.values()) / self._nodes_played
+        marks = (mark for each in study.standing.marks.values() for mark in each.values())
+        detail = f"{counted(sum(mark.games for mark in marks), 'game')}, now {now.subject.name}"
+        detail += f" at {now.nodes:,} nodes" if now.nodes else ""
+        study.show(Progress("Playing", 1 - to_do / (to_do + self._nodes_played), left, detail))
 
-    def _trial(self, subject: Subject, nodes: int, seconds: float) -> float:
+    def _trial(self, series: Series, seconds: float) -> float:
         """The wall time that one game takes to play and to write, with every thread busy."""
         began, threads = time.monotonic(), self.study.request.threads
         indices = itertools.takewhile(
             lambda index: index < threads or time.monotonic() < began + seconds, itertools.count()
         )
-        games = list(self._stream(subject, nodes, indices, None, "trial"))
+        games = list(self._stream(series, indices, Mark(), "trial"))
         with tempfile.TemporaryDirectory() as scratch:
-            Ledger(Path(scratch), subject, nodes, Mark()).append(games)
+            Ledger(Path(scratch), series, Mark()).append(games)
         return (time.monotonic() - began) / len(games)
 
     def _stream(
-        self,
-        subject: Subject,
-        nodes: int,
-        indices: Iterable[int],
-        deadline: float | None,
-        purpose: str,
-    ) -> Generator[Played, None, None]:
-        player = self._player(subject, nodes)
-        yield from play_games(
-            subject.game,
-            (player, player),
-            indices,
-            seed=subject.seed(self.study.request.seed, f"{purpose} {nodes}"),
-            threads=self.study.request.threads,
-            max_moves=self.study.move_cap(subject),
-            deadline=deadline,
-        )
+        self, series: Series, indices: Iterable[int], mark: Mark, purpose: str
+    ) -> Generator[Entry, None, None]:
+        """Each game goes to the model that has played the fewest. All that start are finished."""
+        models = 1 if series.kind in MATCHES else self.cast.count(series.subject)
+        played = [mark.by_model.get(number, 0) for number in range(models)]
+        seed = self.study.seed(series.subject, f"{purpose} {series.key}")
 
-    def _player(self, subject: Subject, nodes: int) -> StudyPlayer:
-        search, plies = self.search, self.study.opening_plies(subject)
-        model = self.models[subject]
-        return StudyPlayer(subject.game, model, nodes, search.name, search.variety, plies)
+        def next_model() -> int:
+            number = played.index(min(played))
+            played[number] += 1
+            return number
+
+        jobs = (self.cast.job(series, index, next_model(), seed) for index in indices)
+        yield from run_jobs(jobs, self.study.request.threads)
 
     def _left(self) -> float:
-        clock = self.study.clock
-        return max(0.0, clock.left - min(CLOSING_SECONDS, 0.05 * (clock.budget or 0)))
+        return max(0.0, self.study.clock.left - self.reserve)
 
     def _deadline(self) -> float:
         return time.monotonic() + self._left()
 
 
-def _batches(games: Iterable[Played]) -> Iterator[list[Played]]:
-    batch: list[Played] = []
+def _batches(games: Iterable[Entry]) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
     due = time.monotonic() + SAVE_SECONDS
     for game in games:
         batch.append(game)

@@ -3,90 +3,143 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ruleshift import measures, solving
 from ruleshift.balance import plan
-from ruleshift.balance.analysis import Evidence, analyse
+from ruleshift.balance.analysis import analyse
+from ruleshift.balance.casting import training
+from ruleshift.balance.casting.cast import Cast
+from ruleshift.balance.casting.preparing import prepare
+from ruleshift.balance.casting.reuse import Earlier
+from ruleshift.balance.evidence import gather
 from ruleshift.balance.findings import Report
-from ruleshift.balance.measures import Sample
+from ruleshift.balance.inquiries import best_play, openings
+from ruleshift.balance.inquiries.allowance import Allowance
+from ruleshift.balance.inquiries.review import Reviewer
 from ruleshift.balance.playing import Tables
-from ruleshift.balance.preparing import prepare
-from ruleshift.balance.study import Study, check_budget
+from ruleshift.balance.programme import Programme
+from ruleshift.balance.schedule import MIN_AIM
+from ruleshift.balance.study import Finish, Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import duration
+from ruleshift.kernel.stopping import new_stop_flag
+from ruleshift.progress import Progress
+from ruleshift.records import Record
+
+LAYOUT = 2
+"""The version of what a study keeps in its folder."""
+CLOSING_SECONDS = 1.5
+"""Kept back for the report, and for what Python takes to start and to end."""
+CLOSING_SHARE = 0.05
+MOST_REVIEW_SECONDS = 20.0
+FLAW_SECONDS = 1.0
+"""Both for each subject. The search for a short win takes its second whatever it is allowed."""
 
 
-def identity(subjects: Sequence[Subject], request: plan.Request) -> dict[str, Any]:
+def identity(
+    subjects: Sequence[Subject], request: plan.Request, earlier: Earlier | None
+) -> dict[str, Any]:
     """What must stay the same for a command to go on with a study. The budget may change."""
     return {
+        "layout": LAYOUT,
         "rules": [[each.name, each.game.rules.digest] for each in subjects],
         "baselines": [each.baseline and each.baseline.name for each in subjects],
+        "earlier study": earlier and earlier.identity(subjects),
         "seed": request.seed,
         "from_scratch": request.from_scratch,
         "max_moves": request.max_moves,
+        "protocol": request.protocol,
+        "player": request.player,
     }
 
 
-def run(study: Study) -> Report:
+def run(study: Study, earlier: Earlier | None) -> Report:
     resumed = study.players.search is not None
-    search = study.players.search or prepare(study)
-    _change_ladder(study, resumed)
-    if _is_finished(study):
-        study.say("This study is finished; rebuilding its report. More --minutes adds games.")
+    search = study.players.search or prepare(study, earlier)
+    programme = Programme(study)
+    _change_programme(study, resumed)
+    if _is_finished(study, programme):
+        study.say("This study is finished; rebuilding its report. More --minutes adds to it.")
     else:
         if resumed:
-            study.say(_resumption(study))
-        tables = Tables(study, search)
-        study.standing.ladder = study.standing.ladder or tables.scale_ladder()
+            more = "" if study.clock.budget is None else f" for {duration(study.clock.left)} more"
+            study.say(f"Plan: keep what {study.folder.path} holds, and add to it{more}.")
+        # After a smaller budget the stages share only what is new.
+        budget = study.request.seconds and study.clock.left if resumed else study.request.seconds
+        training.add_models(study)
+        with Cast(study, search) as cast:
+            _work(cast, programme, budget)
+        seconds = study.request.seconds or 0.0
+        study.standing.finish = Finish(seconds=seconds, games=study.request.games)
         study.save_standing()
-        tables.play(study.standing.ladder)
-        if study.request.games is None:
-            study.standing.finished_seconds = study.request.seconds or 0.0
-        study.save_standing()
-    evidence = {subject: _evidence(study, subject) for subject in study.subjects}
-    return analyse(evidence, search, study.request.seed, study.standing.seconds)
+    evidence = {subject: gather(programme, subject) for subject in study.subjects}
+    return analyse(evidence, programme.headline(), search, study.request, study.standing.seconds)
 
 
-def _change_ladder(study: Study, resumed: bool) -> None:
-    """--nodes replaces the ladder. The games of other rungs stay in the folder."""
+def _work(cast: Cast, programme: Programme, budget: float | None) -> None:
+    study = cast.study
+    study.standing.finish = None
+    with study.clock.starting_up():
+        for subject in study.subjects:
+            _warm_up(cast, subject)
+
+    def allowance(share: float) -> Allowance:
+        # What training leaves is less than usual when its length was set by an earlier study.
+        usual = study.clock.left / (1 - plan.LEARNING_SHARE)
+        return Allowance(None if budget is None else share * min(budget, 1.25 * usual))
+
+    best_play.try_proofs(study, allowance(plan.PROOF_SHARE))
+    best_play.play_deeply(cast, allowance(plan.DEEP_PLAY_SHARE))
+    openings.study_openings(cast, allowance(plan.OPENINGS_SHARE))
+    count, share = len(study.subjects), allowance(plan.REVIEW_SHARE).seconds or 0.0
+    review = min(share + min(FLAW_SECONDS * count, 2 * share), MOST_REVIEW_SECONDS * count)
+    tables = Tables(cast, programme, review + min(CLOSING_SECONDS, CLOSING_SHARE * (budget or 0)))
+    study.standing.ladder = study.standing.ladder or tables.scale_ladder()
+    study.save_standing()
+    tables.play()
+    parts = Allowance(None if budget is None else review).parts([1] * count)
+    for subject, part in zip(study.subjects, parts):
+        study.show(Progress("Reviewing the games", 1.0, detail=subject.name))
+        game_seconds = tables.game_seconds(subject, study.standing.ladder[0])
+        Reviewer(cast, programme, subject, game_seconds).review(part)
+
+
+def _warm_up(cast: Cast, subject: Subject) -> None:
+    """Compile or load the kernels of every stage."""
+    game, ladder = subject.game, cast.study.standing.ladder
+    nodes = min([*ladder, MIN_AIM])
+    for number in range(cast.count(subject)):
+        cast.player(subject, nodes, number).warm_up()
+    if nodes:
+        cast.judge(subject, nodes).think(game.start(), new_stop_flag() + 1)
+    solving.warm_up(game)
+    records = [Record(game.start(), game.start().codes[:1], 0)]
+    measures.piece_values(game, records)
+    if subject.baseline:
+        measures.rule_use(game, subject.baseline.game, records)
+
+
+def _change_programme(study: Study, resumed: bool) -> None:
+    """--nodes replaces the ladder, and --opening the openings. Other games stay in the folder."""
     request, standing = study.request, study.standing
-    if request.nodes and request.nodes != standing.ladder:
-        if resumed and not _fewest_games(study, request.nodes):
-            playing = plan.playing_seconds_needed([each.game for each in study.subjects], request)
-            reason = f"for new think times, as this study has used {duration(standing.seconds)}"
-            check_budget(request, 1.1 * standing.seconds + playing, reason)
-        standing.ladder, standing.finished_seconds = request.nodes, 0.0
+    ladder, lines = request.nodes or standing.ladder, request.openings or standing.openings
+    if (ladder, lines) == (standing.ladder, standing.openings):
+        return
+    played = {key for marks in standing.marks.values() for key in marks}
+    if resumed and (set(map(str, ladder)) - played or set(lines) - set(standing.openings)):
+        playing = plan.playing_seconds_needed([each.game for each in study.subjects], request)
+        reason = f"for new games, as this study has used {duration(standing.seconds)}"
+        plan.check_budget(request, 1.1 * standing.seconds + playing, reason)
+    standing.ladder, standing.openings, standing.finish = ladder, lines, None
 
 
-def _fewest_games(study: Study, ladder: Sequence[int]) -> int:
-    counts = (study.ledger(each, nodes).mark.games for each in study.subjects for nodes in ladder)
-    return min(counts, default=0)
-
-
-def _is_finished(study: Study) -> bool:
-    request, standing = study.request, study.standing
-    if request.games is not None:
-        return _fewest_games(study, standing.ladder) >= request.games
-    return (request.seconds or 0.0) <= standing.finished_seconds
-
-
-def _resumption(study: Study) -> str:
-    more = "" if study.clock.budget is None else f" for {duration(study.clock.left)} more"
-    return (
-        f"Plan: keep the players in {study.folder.path} and play{more}. "
-        "For stronger players, start again with another --out."
-    )
-
-
-def _evidence(study: Study, subject: Subject) -> Evidence:
-    ledgers = {nodes: study.ledger(subject, nodes) for nodes in study.standing.ladder}
-    return Evidence(
-        learning=study.players.learning[subject.folder],
-        opening_plies=study.opening_plies(subject),
-        samples={
-            nodes: Sample.of(ledger.read(study.request.games), study.move_cap(subject))
-            for nodes, ledger in ledgers.items()
-        },
-        records={
-            nodes: ledger.records.relative_to(study.folder.path).as_posix()
-            for nodes, ledger in ledgers.items()
-        },
+def _is_finished(study: Study, programme: Programme) -> bool:
+    request, finish = study.request, study.standing.finish
+    if finish is None or finish.games != request.games:
+        return False
+    if request.seconds is not None and request.seconds <= finish.seconds:
+        return True
+    return request.games is not None and all(
+        study.mark(programme.rung(subject, nodes)).games >= request.games
+        for subject in study.subjects
+        for nodes in study.standing.ladder
     )

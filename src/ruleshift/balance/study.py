@@ -1,44 +1,103 @@
 """A study in progress: its folder, its clock, and what it has done so far."""
 
-import math
 from collections.abc import Sequence
-from typing import TypeVar
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
 
 import pydantic
 
 from ruleshift.arena.games import opening_plies
-from ruleshift.balance.findings import Learning, Search
+from ruleshift.balance.findings import (
+    BestPlay,
+    Diversity,
+    FairOpening,
+    Learning,
+    Review,
+    Search,
+    Stage,
+)
 from ruleshift.balance.ledger import Ledger, Mark
-from ruleshift.balance.plan import Request
+from ruleshift.balance.plan import Course, Protocol, Request
+from ruleshift.balance.series import Series
 from ruleshift.balance.subjects import Subject
 from ruleshift.errors import InputError
-from ruleshift.games.game import Game
 from ruleshift.progress import Progress, Reporter
+from ruleshift.records.carried import carry
 from ruleshift.runs.clock import Clock
-from ruleshift.runs.folder import RunFolder
+from ruleshift.runs.folder import RunFolder, read_json
 
 Stored = TypeVar("Stored", bound=pydantic.BaseModel)
+FolderName = Annotated[str, pydantic.StringConstraints(pattern=r"^[a-z0-9-]+$")]
+PAPER_PLIES = 20
+
+
+class Roster(pydantic.BaseModel):
+    """One subject's players, and the settings of its games."""
+
+    name: str
+    digest: str
+    rules: Any
+    """As a record carries them."""
+    root: FolderName
+    """The folder of the subject that holds the model which training started from."""
+    max_moves: int
+    opening_plies: int
+    reused: bool = False
+    models: list[Learning] = []
+    checkpoints: list[Stage] = []
+    """Of the first model, earliest first."""
 
 
 class Players(pydantic.BaseModel):
-    """players.json. Once the search is chosen the players never change, so games can be pooled."""
+    """players.json. Once the search is chosen, models can be added but never changed."""
 
-    learning: dict[str, Learning] = {}
-    """By the subject's folder."""
+    protocol: Protocol = "ruleshift"
+    player: str | None = None
+    course: Course | None = None
+    rosters: dict[FolderName, Roster] = {}
     search: Search | None = None
+
+
+class Finish(pydantic.BaseModel):
+    """The budget that was last played out."""
+
+    seconds: float
+    games: int | None
 
 
 class Standing(pydantic.BaseModel):
     """standing.json. It is small, and written about once a second."""
 
     seconds: float = 0.0
-    """The time spent, once the players are settled."""
-    trained: dict[str, float] = {}
-    """Until then, the seconds of training in each subject's folder."""
+    longest_training: float = 0.0
+    """Of any one model, in seconds."""
     ladder: tuple[int, ...] = ()
-    marks: dict[str, dict[int, Mark]] = {}
-    finished_seconds: float = 0.0
-    """The largest budget that has been played out on this ladder."""
+    openings: tuple[tuple[str, ...], ...] = ()
+    marks: dict[str, dict[str, Mark]] = {}
+    """By the subject's folder and the series' key."""
+    finish: Finish | None = None
+
+
+class Notes(pydantic.BaseModel):
+    """notes.json: what was worked out with a subject's players, so that a rebuild needs none."""
+
+    efforts: dict[str, float] = {}
+    """The seconds that each inquiry was allowed."""
+    best_play: BestPlay = BestPlay()
+    diversity: Diversity = Diversity()
+    fairest_openings: list[FairOpening] = []
+    review: Review = Review()
+
+
+def read_stored(path: Path, model: type[Stored]) -> Stored:
+    """A file of a study, or the defaults if there is none yet."""
+    try:
+        return model.model_validate(read_json(path) or {})
+    except pydantic.ValidationError:
+        raise InputError(
+            f"{path}: this file of the study is damaged. "
+            "Restore it, or start again with another --out."
+        ) from None
 
 
 class Study:
@@ -54,40 +113,58 @@ class Study:
         self.subjects = subjects
         self.request = request
         self.progress = progress
-        self.players = self._read("players.json", Players)
-        self.standing = self._read("standing.json", Standing)
+        self.players = read_stored(folder.path / "players.json", Players)
+        self.standing = read_stored(folder.path / "standing.json", Standing)
         self.clock = clock
-        if self.players.search:
-            clock.charge(self.standing.seconds)
+        clock.charge(self.standing.seconds)
+        self.players.protocol, self.players.player = request.protocol, request.player
+        for subject in subjects:
+            self.players.rosters.setdefault(subject.folder, self._new_roster(subject))
 
-    def settle(self, search: Search) -> None:
-        """Fix the players for good."""
-        self.players.search = search
+    def _new_roster(self, subject: Subject) -> Roster:
+        """Games that are compared share their settings, so that only their rules differ."""
+        compared = [other.game for other in self.subjects if other.root is subject.root]
+        scaled = min(map(opening_plies, compared))
+        return Roster(
+            name=subject.name,
+            digest=subject.game.rules.digest,
+            rules=carry(subject.game.rules),
+            root=subject.root.folder,
+            max_moves=self.request.max_moves or max(g.default_max_moves for g in compared),
+            opening_plies=PAPER_PLIES if self.request.protocol == "paper" else scaled,
+        )
+
+    def roster(self, subject: Subject) -> Roster:
+        return self.players.rosters[subject.folder]
+
+    def seed(self, subject: Subject, purpose: str) -> int:
+        return subject.seed(self.request.seed, purpose)
+
+    def save_players(self) -> None:
         self.save_standing()
         self.folder.write_json("players.json", self.players.model_dump(mode="json"))
 
     def save_standing(self) -> None:
-        if self.players.search:
-            self.standing.seconds = self.clock.spent
+        self.standing.seconds = self.clock.spent
         self.folder.write_json("standing.json", self.standing.model_dump(mode="json"))
 
-    def move_cap(self, subject: Subject) -> int:
-        return self.request.max_moves or max(g.default_max_moves for g in self._compared(subject))
+    def notes(self, subject: Subject) -> Notes:
+        return read_stored(self.folder.path / subject.folder / "notes.json", Notes)
 
-    def opening_plies(self, subject: Subject) -> int:
-        return min(map(opening_plies, self._compared(subject)))
+    def save_notes(self, subject: Subject, notes: Notes) -> None:
+        self.folder.write_json(f"{subject.folder}/notes.json", notes.model_dump(mode="json"))
+        self.save_standing()
 
-    def _compared(self, subject: Subject) -> list[Game]:
-        """Games that are compared share their settings, so that only their rules differ."""
-        return [other.game for other in self.subjects if other.root is subject.root]
+    def mark(self, series: Series) -> Mark:
+        return self.standing.marks.get(series.subject.folder, {}).get(series.key, Mark())
 
-    def ledger(self, subject: Subject, nodes: int) -> Ledger:
-        mark = self.standing.marks.get(subject.folder, {}).get(nodes, Mark())
-        return Ledger(self.folder.path, subject, nodes, mark)
+    def ledger(self, series: Series) -> Ledger:
+        return Ledger(self.folder.path, series, self.mark(series))
 
     def commit(self, ledger: Ledger) -> None:
         """Make the games appended to a ledger count."""
-        self.standing.marks.setdefault(ledger.subject.folder, {})[ledger.nodes] = ledger.mark
+        series = ledger.series
+        self.standing.marks.setdefault(series.subject.folder, {})[series.key] = ledger.mark
         self.save_standing()
 
     def say(self, message: str) -> None:
@@ -99,23 +176,3 @@ class Study:
             left = self.clock.left
             step = Progress(step.stage, 1 - left / self.clock.budget, left, step.detail)
         self.progress(step)
-
-    def _read(self, name: str, model: type[Stored]) -> Stored:
-        try:
-            return model.model_validate(self.folder.read_json(name) or {})
-        except pydantic.ValidationError:
-            raise InputError(
-                f"{self.folder.path / name}: this file of the study is damaged. "
-                "Restore it, or start again with another --out."
-            ) from None
-
-
-def check_budget(request: Request, needed: float, reason: str) -> None:
-    """Refuse a budget under `needed` seconds, and name one that will do."""
-    if request.seconds is not None and request.seconds < needed - 1e-6:
-        step = 0.1 if needed < 180 else 1
-        minutes = math.ceil(needed / 60 / step - 1e-9) * step
-        raise InputError(
-            f"--minutes {request.seconds / 60:g} is too few {reason}. "
-            f"It needs --minutes {minutes:g} or more."
-        )

@@ -2,20 +2,25 @@
 
 from collections.abc import Iterable
 
-from ruleshift.arena.estimate import Estimate
-from ruleshift.balance.measures import MeasureName
+from ruleshift.balance.measures import LENGTHS, MeasureName
 
 MINUS = "\N{MINUS SIGN}"
 SEARCHES = {"tree": "tree search", "alphabeta": "alpha-beta search"}
+OUTCOMES = {
+    1: "win for the first player",
+    0: "draw",
+    -1: "win for the second player",
+    None: "unfinished game",
+}
 
 
 def in_units(value: float, measure: MeasureName) -> float:
     """Shares in percent; lengths as they are."""
-    return value if measure == "length" else 100 * value
+    return value if measure in LENGTHS else 100 * value
 
 
 def amount(value: float, measure: MeasureName, digits: int = 1) -> str:
-    return f"{in_units(value, measure):,.{digits}f}" + ("" if measure == "length" else "%")
+    return f"{in_units(value, measure):,.{digits}f}" + ("" if measure in LENGTHS else "%")
 
 
 def signed(value: float, measure: MeasureName) -> str:
@@ -24,13 +29,7 @@ def signed(value: float, measure: MeasureName) -> str:
 
 
 def unit(measure: MeasureName) -> str:
-    return "moves" if measure == "length" else "points"
-
-
-def reach(change: Estimate, measure: MeasureName, below: str, above: str) -> str:
-    """An interval around zero in words: "3 points lower to 5 higher"."""
-    low, high = (abs(in_units(end, measure)) for end in (change.low, change.high))
-    return f"{low:,.1f} {unit(measure)} {below} to {high:,.1f} {above}"
+    return {"length": "moves", "turns": "turns"}.get(measure, "points")
 
 
 def counted(count: int, noun: str) -> str:
@@ -43,6 +42,26 @@ def duration(seconds: float) -> str:
     if seconds < 100 * 60:
         return f"{round(seconds / 60, 1):g} minutes"
     return f"{round(seconds / 3600, 1):g} hours"
+
+
+def minutes(count: float) -> str:
+    """As a number that --minutes takes."""
+    return f"{count:,g} minute" + ("" if count == 1 else "s")
+
+
+def think_time(nodes: int) -> str:
+    return f"{counted(nodes, 'position')} a move" if nodes else "the player's own think time"
+
+
+def chance(probability: float) -> str:
+    return percent(min(probability, 0.999))
+
+
+def percent(share: float) -> str:
+    """A whole number, but never "0%" or "100%" for a share that is not."""
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return "under 1%" if share < 0.5 else "over 99%"
+    return f"{share:.0%}"
 
 
 def listed(items: Iterable[object]) -> str:

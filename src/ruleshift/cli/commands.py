@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 from cyclopts import App, Parameter
 
 import ruleshift
-from ruleshift.cli import options, results
+from ruleshift.cli import options, results, tune
 from ruleshift.cli.progress import showing_progress
 from ruleshift.cli.terminal import say
 from ruleshift.errors import InputError
@@ -53,10 +53,15 @@ def _show(result: Result, as_json: bool, in_words: Callable[[Result], str]) -> N
 @app.command(sort_key=1)
 def study(
     *rules: options.Rules,
-    baseline: Annotated[str | None, Parameter(metavar="RULES")] = None,
+    baseline: Annotated[str | None, Parameter(metavar="RULES|DIR")] = None,
     minutes: Annotated[float | None, Parameter(metavar="M")] = None,
     nodes: Annotated[str | None, Parameter(metavar="A,B,...")] = None,
     games: Annotated[int | None, Parameter(metavar="N")] = None,
+    opening: Annotated[
+        Sequence[str], Parameter(metavar="MOVES", json_list=False, show_default=False)
+    ] = (),
+    player: Annotated[str | None, Parameter(metavar="PLAYER")] = None,
+    protocol: Literal["ruleshift", "paper"] = "ruleshift",
     max_moves: options.MaxMoves = None,
     out: options.Out = None,
     seed: options.Seed = 0,
@@ -69,10 +74,16 @@ def study(
     """Learn each game and its parent, play them, and report how they differ.
 
     Args:
-        baseline: Compare with these rules in place of the parent, or with none.
+        baseline: Compare with these rules in place of the parent, or with none. An earlier
+            study's folder lends its models and games.
         minutes: The time for the whole study, first compilation aside. Default: 10.
         nodes: The think times to play at, in nodes a move.
         games: How many games to play at each think time.
+        opening: Also play on from these moves, as in "e4 e5 f4". May be repeated.
+        player: A second opinion: train nothing, and let this PLAYER play, as in uct or
+            uci:stockfish.
+        protocol: With paper, play as the AlphaZero study did: from nothing, by tree search, and
+            20 plies sampled by visits.
     """
     if not rules:
         raise InputError("study needs RULES, as in 'ruleshift study torpedo'.")
@@ -84,6 +95,9 @@ def study(
             minutes=minutes,
             nodes=ladder,
             games=games,
+            opening=opening,
+            player=player,
+            protocol=protocol,
             max_moves=max_moves,
             out=out,
             seed=seed,
@@ -93,6 +107,9 @@ def study(
             progress=progress,
         )
     _show(report, as_json, results.study)
+
+
+app.command(tune.tune, sort_key=1.5)
 
 
 @app.command(name="rules", sort_key=2)

@@ -7,10 +7,12 @@ import numpy as np
 
 from ruleshift.games.game import Game, Position
 from ruleshift.games.hooks import NO_MOVE
-from ruleshift.kernel import Array
+from ruleshift.kernel import Array, as_int, entry
 from ruleshift.nets.untrained import new_playout
 from ruleshift.players.player import Candidate, Thought
 from ruleshift.search import alphabeta, flat, frames, puct, table, tree
+from ruleshift.search.puct import best_edge
+from ruleshift.search.tree import ROOT, Tree, edge_value, mean_value
 
 MAX_LINE = 20
 MAX_TREE_BYTES = 1 << 29
@@ -33,6 +35,30 @@ def _with_room(position: Position, plies: int) -> Array:
     return history
 
 
+@entry
+def _read_tree(
+    found: Tree, values: Array, visits: Array, line: Array
+) -> tuple[int, int, int, int, float]:
+    """Write the values and visits of the root's tried edges, and the expected line.
+
+    Returns the root's edges, those tried, the line's length, and the root's visits and value.
+    """
+    root = found.nodes[ROOT]
+    for edge in range(as_int(root.tried)):
+        values[edge] = edge_value(found, root, edge)
+        visits[edge] = found.nodes[found.children[edge]].visits
+    length, index = 0, ROOT
+    while length < len(line) and found.nodes[index].tried:
+        node, edge = found.nodes[index], best_edge(found, index)
+        line[length] = found.moves[edge]
+        length += 1
+        if edge >= as_int(node.first_edge + node.tried):
+            break
+        index = as_int(found.children[edge])
+    value = float(mean_value(root))
+    return as_int(root.edge_count), as_int(root.tried), length, as_int(root.visits), value
+
+
 class TreeSearcher:
     def __init__(self, game: Game, net: Any, nodes: int, dice: Array, uct: bool = False) -> None:
         self.game, self.net, self.dice = game, net, dice
@@ -49,27 +75,16 @@ class TreeSearcher:
 
     def think(self, position: Position, stop: Array) -> Thought:
         choice = self.pick(position, 0.0, stop)
-        found, root = self.tree, self.tree.nodes[tree.ROOT]
-        candidates = [
-            Candidate(
-                int(found.moves[edge]),
-                float(tree.edge_value(found, root, edge)) if edge < root.tried else None,
-                None if found.uct else float(found.priors[edge]),
-                int(found.nodes[found.children[edge]].visits) if edge < root.tried else 0,
-            )
-            for edge in range(root.edge_count)
-        ]
+        found, count = self.tree, len(position.codes)
+        values, visits = np.empty(count), np.zeros(count, np.int64)
+        line = np.empty(MAX_LINE, np.int64)
+        edges, tried, length, nodes, value = _read_tree(found, values, visits, line)
+        priors = [None] * edges if found.uct else found.priors[:edges].tolist()
+        known = [*values[:tried].tolist(), *[None] * (edges - tried)]
+        codes = found.moves[:edges].tolist()
+        candidates = list(map(Candidate, codes, known, priors, visits.tolist()))
         candidates.sort(key=lambda c: (c.code == choice, c.visits, c.prior or 0), reverse=True)
-        line: list[int] = []
-        index = tree.ROOT
-        while len(line) < MAX_LINE and (node := found.nodes[index]).tried:
-            edge = puct.best_edge(found, index)
-            line.append(int(found.moves[edge]))
-            if edge >= node.first_edge + node.tried:
-                break
-            index = found.children[edge]
-        value = float(tree.mean_value(root))
-        return Thought(candidates, line or [choice], int(root.visits), value)
+        return Thought(candidates, line[:length].tolist() or [choice], nodes, value)
 
 
 class AlphaBetaSearcher:

@@ -151,3 +151,18 @@ def player(text: str, game: Game, seed: int = 0) -> Player:
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}.")
     return _KINDS[parts.kind](parts, game, seed)
+
+
+def own_nodes(text: str) -> int | None:
+    """The nodes that PLAYER text sets; 0 if its think time is not in nodes; None if it is open."""
+    parts = _Text(text)
+    given = {key.lower() for key in parts.given}
+    if "nodes" in given:
+        return parts.options(_EngineLimits, target=True).nodes
+    return 0 if parts.kind in ("random", "gtp") or given & {"ms", "depth"} else None
+
+
+def with_nodes(text: str, nodes: int) -> str:
+    """PLAYER text with another limit on nodes; 0 leaves it as it is."""
+    unlimited = re.sub(r",\s*nodes\s*=[^,]*", "", text.strip(), flags=re.IGNORECASE)
+    return f"{unlimited},nodes={nodes}" if nodes else text

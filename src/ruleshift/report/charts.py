@@ -10,6 +10,7 @@ from statistics import fmean
 
 from ruleshift.balance.wording import MINUS
 
+Curve = Sequence[tuple[float, float]]
 MAX_STEPS = 4
 SPANS = 20
 """A curve is averaged over this many equal spans: single batches of games are mostly noise."""
@@ -51,20 +52,25 @@ class Lines:
     """SVG points for each curve, in a 100 by 100 box."""
 
     @classmethod
-    def through(cls, curves: Sequence[Sequence[tuple[float, float]]]) -> "Lines":
-        curves = [_thinned(curve) for curve in curves]
+    def through(cls, curves: Sequence[Curve], from_zero: bool = False) -> "Lines":
         x = Axis.over([0.0, *(x for curve in curves for x, _ in curve)])
-        y = Axis.over(y for curve in curves for _, y in curve)
+        y = Axis.over([*[0.0] * from_zero, *(y for curve in curves for _, y in curve)])
+        # A line of one point is drawn only if it goes somewhere, if only to itself.
+        curves = [[*curve] * 2 if len(curve) == 1 else curve for curve in curves]
         paths = [" ".join(f"{x.at(a):g},{100 - y.at(b):g}" for a, b in curve) for curve in curves]
         return cls(x, y, paths)
 
 
-def _thinned(curve: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+def thinned(curve: Curve) -> Curve:
     span = (curve[-1][0] if curve else 0) / SPANS or 1
     groups = itertools.groupby(curve, key=lambda point: min(point[0] // span, SPANS - 1))
-    means = [(fmean(xs), fmean(ys)) for xs, ys in (zip(*group) for _, group in groups)]
-    # A line of one point is drawn only if it goes somewhere, if only to itself.
-    return means * 2 if len(means) == 1 else means
+    return [(fmean(xs), fmean(ys)) for xs, ys in (zip(*group) for _, group in groups)]
+
+
+def stairs(heights: Sequence[float], width: float) -> Curve:
+    """The outline of a histogram."""
+    corners = [((bar + side) * width, top) for bar, top in enumerate(heights) for side in (0, 1)]
+    return [*corners, (len(heights) * width, 0.0)]
 
 
 def marked(text: str, other: str | None) -> list[tuple[str, bool]]:

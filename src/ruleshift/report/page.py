@@ -1,63 +1,42 @@
-"""A Report as one HTML file, with no scripts and nothing to fetch."""
+"""A Report as one HTML file with nothing to fetch, and its tables as CSV."""
 
-from dataclasses import dataclass
+import base64
+from pathlib import Path
 
 import jinja2
+import pydantic_core
 
+from ruleshift import drawing
+from ruleshift.arena.estimate import Estimate
 from ruleshift.balance import measures, wording
-from ruleshift.balance.findings import GameReport, Report
-from ruleshift.balance.measures import MeasureName
-from ruleshift.balance.summary import HEADLINE_GAMES
-from ruleshift.report.charts import Axis, Lines, marked
-
-TITLES: dict[MeasureName, tuple[str, str]] = {
-    "first_player_score": ("First player's score", "A draw is half a win; 50% is even."),
-    "draw_rate": ("Draw rate", "Games that nobody wins."),
-    "length": ("Length", "Moves by both sides together."),
-}
-# Title, the field of a curve's point, and its factor.
-CURVES = (
-    ("Error in judging who wins", "value_loss", 1),
-    ("Error in choosing moves", "policy_loss", 1),
-    ("Moves in a practice game", "mean_plies", 1),
-    ("Practice games drawn, %", "draw_rate", 100),
-)
+from ruleshift.balance.casting.cast import second_plies
+from ruleshift.balance.findings import Report
+from ruleshift.balance.schedule import HEADLINE_GAMES
+from ruleshift.files import write_file
+from ruleshift.report import figures, results
+from ruleshift.report.character import character_tables
+from ruleshift.report.charts import marked
+from ruleshift.report.table import TEXT, Table
 
 
-@dataclass(frozen=True)
-class Topic:
-    """What one part of the page is about: a variant with its baseline, or a game alone."""
+def write_report(report: Report, folder: Path) -> Path:
+    """Write report.json, report.html and tables/*.csv. Returns the path of the page."""
+    write_file(folder / "report.json", report.model_dump_json() + "\n")
+    for name, table in tables_of(report).items():
+        path = folder / "tables" / f"{name}.csv"
+        if table:
+            write_file(path, _spreadsheet(table))
+        else:
+            path.unlink(missing_ok=True)
+    write_file(folder / "report.html", render(report))
+    return folder / "report.html"
 
-    game: GameReport
-    baseline: GameReport | None
 
-    @property
-    def title(self) -> str:
-        return self.game.name + (f" compared with {self.baseline.name}" if self.baseline else "")
-
-    @property
-    def games(self) -> list[GameReport]:
-        return [self.baseline, self.game] if self.baseline else [self.game]
-
-    def curves(self) -> dict[str, Lines]:
-        return {
-            title: Lines.through(
-                [
-                    [(at.seconds, factor * getattr(at, field)) for at in game.learning.curve]
-                    for game in self.games
-                ]
-            )
-            for title, field, factor in CURVES
-        }
+def tables_of(report: Report) -> dict[str, Table]:
+    return {each.name: each for each in (*results.result_tables(report), *character_tables(report))}
 
 
 def render(report: Report) -> str:
-    baselines = {game.baseline for game in report.games}
-    topics = [
-        Topic(game, report.game(game.baseline) if game.baseline else None)
-        for game in report.games
-        if game.baseline or game.name not in baselines
-    ]
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("ruleshift.report"),
         autoescape=True,
@@ -65,19 +44,31 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["number"] = "{:,}".format
-    templates.globals.update(say=wording, marked=marked, report=report, titles=TITLES)
-    return templates.get_template("report.html").render(
-        title=_title(topics),
+    templates.policies["json.dumps_kwargs"] = {
+        "default": pydantic_core.to_jsonable_python,
+        "separators": (",", ":"),
+    }
+    templates.filters.update(number="{:,}".format, download=_download)
+    templates.tests["estimate"] = lambda cell: isinstance(cell, Estimate)
+    topics = figures.topics_of(report)
+    templates.globals.update(
+        report=report,
         topics=topics,
-        change_axes={measure: _change_axis(report, measure) for measure in TITLES},
-        value_axes={measure: _value_axis(report, measure) for measure in TITLES},
+        tables=tables_of(report),
+        say=wording,
+        names=results,
+        plan=figures,
         measures=measures,
+        drawing=drawing,
+        marked=marked,
+        second_plies=second_plies,
         headline_games=HEADLINE_GAMES,
+        text_style=TEXT,
     )
+    return templates.get_template("report.html").render(title=_title(topics))
 
 
-def _title(topics: list[Topic]) -> str:
+def _title(topics: list[figures.Topic]) -> str:
     baselines = {topic.game.baseline for topic in topics}
     if len(topics) == 1:
         return topics[0].title
@@ -86,21 +77,10 @@ def _title(topics: list[Topic]) -> str:
     return wording.listed(topic.game.name for topic in topics)
 
 
-def _change_axis(report: Report, measure: MeasureName) -> Axis:
-    """One scale for every variant, with zero in the middle."""
-    reach = max(
-        (
-            max(-finding.difference.low, finding.difference.high, finding.margin)
-            for comparison in report.comparisons
-            if comparison.measure == measure
-            for finding in comparison.ladder
-        ),
-        default=0.0,
-    )
-    return Axis.over(wording.in_units(end, measure) for end in (-reach, reach))
+def _spreadsheet(table: Table) -> bytes:
+    """With the mark by which spreadsheets know UTF-8."""
+    return table.csv().encode("utf-8-sig")
 
 
-def _value_axis(report: Report, measure: MeasureName) -> Axis:
-    if measure != "length":
-        return Axis([0, 25, 50, 75, 100])
-    return Axis.over([0, *(rung.length.high for game in report.games for rung in game.rungs)])
+def _download(table: Table) -> str:
+    return "data:text/csv;base64," + base64.b64encode(_spreadsheet(table)).decode()

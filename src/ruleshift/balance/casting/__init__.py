@@ -1,0 +1,1 @@
+"""Who plays a study's games: its models, their search, and how they vary their play."""

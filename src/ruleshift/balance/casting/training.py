@@ -1,0 +1,145 @@
+"""A study's models. Each has its own seed, and all have the same training."""
+
+import dataclasses
+import math
+import time
+from pathlib import Path
+from statistics import fmean
+
+from ruleshift.balance import plan
+from ruleshift.balance.findings import Learning, Stage
+from ruleshift.balance.study import Study
+from ruleshift.balance.subjects import Subject
+from ruleshift.balance.wording import counted
+from ruleshift.learning.summary import Training
+from ruleshift.nets.model import Model, load_model
+from ruleshift.progress import Progress
+from ruleshift.runs.models import starting_model
+
+START_FILE = "start.safetensors"
+CHECKPOINTS = (1 / 8, 1 / 2)
+"""The shares of the first model's training at which it is kept, to be played against later."""
+MIN_CHECKPOINT_SECONDS = 0.2
+
+
+def load_trainer(study: Study) -> None:
+    study.show(Progress("Getting ready", 0.0, detail="a first run compiles for a minute or so"))
+    with study.clock.starting_up():
+        # PyTorch takes seconds to import, and a study that has its models never needs it.
+        from ruleshift.learning.alphazero import warm_up
+
+        for subject in study.subjects:
+            warm_up(subject.game)
+
+
+def choose_starts(study: Study) -> None:
+    """Save the model that a baseline and its variants all start from, as the cache may change.
+
+    A head start for only some of them would pass for an effect of the rules.
+    """
+    if study.request.from_scratch or study.standing.longest_training:
+        return
+    for root in {subject.root for subject in study.subjects}:
+        model = starting_model(root.game, cached=study.request.seconds is not None)
+        compared = [subject for subject in study.subjects if subject.root is root]
+        if model and all(_suits(model, subject) for subject in compared):
+            model.save(study.folder.path / root.folder / START_FILE)
+
+
+def train_models(study: Study, course: plan.Course, count: int) -> None:
+    """Bring every subject up to `count` models."""
+    effort = course.effort_on(study.request.threads)
+    for number in range(count):
+        for subject in study.subjects:
+            models = study.roster(subject).models
+            if len(models) == number:
+                models.append(_Trainee(study, subject, number).learn(effort))
+
+
+def add_models(study: Study) -> None:
+    """More games cannot narrow the spread between models, so more minutes buy more of both."""
+    course, request = study.players.course, study.request
+    if not (course and study.standing.finish) or request.games or request.seconds is None:
+        return
+    rosters = [study.roster(subject) for subject in study.subjects]
+    seconds = course.effort_on(request.threads).seconds
+    one_round = sum(seconds or fmean(m.seconds for m in roster.models) for roster in rosters)
+    have = min(len(roster.models) for roster in rosters)
+    if more := plan.models_to_add(study.clock.left, one_round, have):
+        study.say(f"First, {counted(more, 'more model')} of each game, trained as the others were.")
+        load_trainer(study)
+        for count in range(have + 1, have + more + 1):
+            train_models(study, course, count)
+            study.save_players()
+
+
+def _suits(model: Model, subject: Subject) -> bool:
+    return model.covers(subject.game) and subject.game.is_akin(subject.root.game)
+
+
+class _Trainee:
+    def __init__(self, study: Study, subject: Subject, number: int) -> None:
+        self.study, self.subject, self.number = study, subject, number
+        name = f"training-{number + 1}" if number else "training"
+        self.folder = study.folder.path / subject.folder / name
+        self.seed = study.seed(subject, name)
+        path = study.folder.path / study.roster(subject).root / START_FILE
+        start = load_model(path) if path.exists() else None
+        self.start = start if start and _suits(start, subject) else None
+
+    def learn(self, effort: plan.Effort) -> Learning:
+        if not self.number:
+            self.study.roster(self.subject).checkpoints = self._checkpoints(effort)
+        training = self._train(effort)
+        return Learning(
+            **dict(self._stage(Path(training.model), training.seconds)),
+            seed=self.seed,
+            started_from=training.started_from,
+            positions=training.positions,
+            curve=[] if self.number else training.curve,
+        )
+
+    def _checkpoints(self, effort: plan.Effort) -> list[Stage]:
+        stages: list[Stage] = []
+        for number, share in enumerate(CHECKPOINTS, 1):
+            seconds = effort.seconds and share * effort.seconds
+            if seconds and seconds < MIN_CHECKPOINT_SECONDS:
+                continue
+            path = self.folder / f"early-{number}.safetensors"
+            if not path.exists():
+                if seconds and not stages:
+                    # A run takes its settings from its first budget, which must be the whole one.
+                    self._train(plan.Effort(seconds=effort.seconds, games=1))
+                games = effort.games and max(1, round(share * effort.games))
+                load_model(self._train(plan.Effort(seconds=seconds, games=games)).model).save(path)
+            stages.append(self._stage(path, seconds or 0.0))
+        return stages
+
+    def _stage(self, path: Path, seconds: float) -> Stage:
+        model, name = load_model(path), path.relative_to(self.study.folder.path).as_posix()
+        return Stage(model=name, digest=model.digest, seconds=seconds, games=model.card.games)
+
+    def _train(self, effort: plan.Effort) -> Training:
+        from ruleshift.learning.alphazero import train_alphazero
+
+        study, standing, began = self.study, self.study.standing, time.monotonic()
+        try:
+            return train_alphazero(
+                self.subject.game,
+                self.folder,
+                seconds=effort.seconds,
+                games=effort.games,
+                seed=self.seed,
+                threads=study.request.threads,
+                start=self.start,
+                progress=self._show,
+            )
+        finally:
+            taken = min(time.monotonic() - began, effort.seconds or math.inf)
+            standing.longest_training = max(standing.longest_training, taken)
+            study.save_standing()
+
+    def _show(self, step: Progress) -> None:
+        if step.fraction is not None:
+            stage, detail = f"Learning {self.subject.name}", f"model {self.number + 1}, "
+            self.study.show(dataclasses.replace(step, stage=stage, detail=detail + step.detail))

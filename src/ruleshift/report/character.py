@@ -1,0 +1,143 @@
+"""The tables of what a game is like: its new rules, its openings, its pieces, its drama."""
+
+from collections.abc import Iterator
+
+from ruleshift.balance.findings import GameReport, Report
+from ruleshift.measures.results import Divergence
+from ruleshift.report.results import GAME, GAMES
+from ruleshift.report.table import CHANGE, COUNT, FINE, FINE_SHARE, NUMBER, SHARE, TEXT, Cell, Table
+
+USES = {
+    "used": "Any of these",
+    "added": "Moves that the baseline forbids",
+    "altered": "Moves with another effect",
+    "endings": "Endings scored otherwise",
+    "withheld": "Turns that lack a baseline's move",
+}
+
+
+def character_tables(report: Report) -> Iterator[Table]:
+    yield Table.of(
+        "new-rules",
+        [GAME, ("What happened", TEXT), ("In games", SHARE), ("Of moves", FINE_SHARE),
+         ("First's score in those", SHARE), ("First's score in others", SHARE),
+         ("Draws in those", SHARE), ("Draws in others", SHARE)],
+        (row for game in report.games for row in _uses(game)),
+    )  # fmt: skip
+    yield from _openings(report)
+    yield from _first_moves(report)
+    yield Table.of(
+        "piece-values",
+        [GAME, ("Piece", TEXT), ("Name", TEXT), ("Value", FINE), ("Unit", TEXT), ("Note", TEXT)],
+        (
+            [game.name, piece.letter, piece.name, piece.value, game.material.unit, piece.reason]
+            for game in report.games
+            if game.material
+            for piece in game.material.pieces
+        ),
+    )
+    yield Table.of(
+        "drama",
+        [GAME, ("Lead changes a game", FINE), ("Games with one", SHARE), ("Legal moves", NUMBER),
+         ("Good moves", NUMBER), ("Only one good move", SHARE)],
+        (
+            [game.name, leads.per_game, leads.game_share, choices.legal, choices.good,
+             choices.only_move]
+            for game in report.games
+            if (leads := game.lead_changes) and (choices := game.choices)
+            if leads.per_game or choices.legal
+        ),
+    )  # fmt: skip
+
+
+def _uses(game: GameReport) -> Iterator[list[Cell]]:
+    """The kinds that arose, and their sum unless it would repeat the only one."""
+    uses = {kind: use for kind in USES if (use := getattr(game.rule_use, kind, None))}
+    seen = [kind for kind in ("added", "altered", "endings") if kind in uses and uses[kind].games]
+    withheld = ["withheld"] if "withheld" in uses and uses["withheld"].games else []
+    for kind in [*seen, *["used"] * (len(seen) > 1), *withheld] or ["used"] * bool(uses):
+        use, inside, outside = uses[kind], uses[kind].outcomes, uses[kind].other_outcomes
+        yield [
+            game.name,
+            USES[kind] if use.games else "Anything that the baseline does otherwise",
+            use.game_share,
+            use.move_share,
+            inside.first_player_score,
+            outside.first_player_score,
+            inside.draw_rate,
+            outside.draw_rate,
+        ]
+
+
+def _openings(report: Report) -> Iterator[Table]:
+    stages = max(len(game.diversity.checkpoints) for game in report.games)
+    titles = ["Early in training", "Halfway"][2 - stages :]
+    yield Table.of(
+        "entropy",
+        [GAME, ("Moves", COUNT), *((title, NUMBER) for title in titles), ("Bare network", NUMBER),
+         ("After search", NUMBER)],
+        (
+            [game.name, tree.plies, *[None] * (stages - len(own.checkpoints)), *own.checkpoints,
+             own.entropy, own.search.entropy if own.search else None]
+            for game in report.games
+            if (tree := (own := game.diversity).network or own.search)
+        ),
+    )  # fmt: skip
+    yield Table.of(
+        "candidates",
+        [GAME, ("Policy", TEXT), ("Ply", COUNT), ("Candidate moves", FINE)],
+        (
+            [game.name, name, ply, each]
+            for game in report.games
+            for name, tree in (
+                ("network", game.diversity.network),
+                ("search", game.diversity.search),
+            )
+            if tree
+            for ply, each in enumerate(tree.candidates, 1)
+        ),
+    )
+    yield Table.of(
+        "divergence",
+        [("Lines of", TEXT), ("For a player of", TEXT), ("Divergence", NUMBER),
+         ("Trees shared", SHARE), ("Lines with a foreign move", SHARE),
+         ("Extra candidates a move", FINE)],
+        (
+            [*names, *_divergence(found)]
+            for game in report.games
+            for names, found in (
+                ((game.name, game.baseline), game.diversity.divergence),
+                ((game.baseline, game.name), game.diversity.divergence_back),
+            )
+            if found and not found.reason
+        ),
+    )  # fmt: skip
+
+
+def _divergence(found: Divergence) -> list[Cell]:
+    extra = [each.value for each in found.extra_candidates]
+    mean = sum(extra) / len(extra) if extra else None
+    return [found.nats or "infinite", found.overlap, found.foreign, mean]
+
+
+def _first_moves(report: Report) -> Iterator[Table]:
+    yield Table.of(
+        "first-moves",
+        [GAME, ("Move", TEXT), GAMES, ("Share", SHARE), ("Score", SHARE), ("Instinct", SHARE)],
+        (
+            [game.name, each.move, each.games, each.share, each.score, each.probability]
+            for game in report.games
+            for each in game.first_moves
+        ),
+    )
+    yield Table.of(
+        "two-first-moves",
+        [GAME, ("Moves", TEXT), ("Entropy after the one", NUMBER),
+         ("After the other", NUMBER), ("Difference", CHANGE)],
+        (
+            [game.name, " and ".join(game.called(each.after[0]) for each in (gap.one, gap.other)),
+             gap.one.entropy, gap.other.entropy, gap.difference]
+            for game in report.games
+            if (gap := game.diversity.first_move_gap)
+        ),
+    )  # fmt: skip
