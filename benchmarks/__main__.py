@@ -33,6 +33,7 @@ STRENGTH = {
     "openspiel": "spiel:equal_time",
     "fairy": "engines:against_fairy_stockfish",
     "endings": "solved:won_endings",
+    "best-play": "best_play:known_answers",
     "calibration": "calibration:false_alarms",
 }
 PARTS = SPEED | STRENGTH

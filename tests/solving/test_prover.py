@@ -9,8 +9,9 @@ from toy_games import graph_game
 
 import ruleshift
 from ruleshift.solving import prove
+from ruleshift.solving.best import settle
 from ruleshift.solving.prover import Prover
-from ruleshift.solving.sketches.choice import sketch_of
+from ruleshift.solving.sketches.choice import plain_sketch, sketch_of
 from ruleshift.solving.sketches.contract import DRAW, WIN
 
 NODES = 50_000_000
@@ -134,6 +135,25 @@ def test_superko_makes_the_smallest_go_board_worth_one_point(komi, value):
     game = ruleshift.load("go", width=2, komi=komi)
     proof = prove(game, nodes=NODES)
     assert proof.value == after(game.start(), proof.line).result == value
+
+
+@pytest.mark.parametrize("suicide", [False, True])
+def test_living_groups_change_no_value_of_go(suicide):
+    compared = 0
+    for komi in (-3, 0, 2.5):
+        game = ruleshift.load("go", width=3, komi=komi, suicide=suicide)
+        bare = Prover(plain_sketch(game, foresees=False), game.start(), NODES)
+        for position in positions(game, 9, 10):
+            with bare.within(100_000):
+                assert prove(position, nodes=200_000).value in (settle(bare, position)[0], None)
+                compared += 1
+    assert compared > 10
+
+
+def test_a_guide_changes_no_value():
+    for rules, size, value in (("connect-four", (6, 4), -1), ("othello", (4, 4), -1)):
+        game = ruleshift.load(rules, width=size[0], height=size[1])
+        assert prove(game, nodes=NODES, guide=ruleshift.player("random", game)).value == value
 
 
 def test_the_same_board_has_another_value_after_repetitions():

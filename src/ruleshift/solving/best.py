@@ -5,6 +5,7 @@ import math
 import time
 
 from ruleshift.games.game import Game, Position
+from ruleshift.players.player import Player
 from ruleshift.progress import Reporter, quiet
 from ruleshift.solving.lines import best_line
 from ruleshift.solving.prover import Prover, TooDeep
@@ -29,9 +30,12 @@ def prove(
     seconds: float | None = None,
     nodes: int | None = None,
     first_moves: bool = False,
+    guide: Player | None = None,
     progress: Reporter = quiet,
 ) -> Proof:
     """Solve a position, or a game if all of its starts have one value; the line is the first's.
+
+    guide: a quick player, such as a model at 1,000 nodes. It only orders moves.
 
     The line may take two seconds past the budget, and is cut short if that is not enough.
     """
@@ -47,15 +51,15 @@ def prove(
         most = min(most, int(HOPELESS_SECONDS * sketch.pace))
     if seconds is None:
         seconds = DEFAULT_SECONDS if nodes is None else math.inf
-    prover = Prover(sketch, start, most, seconds, progress)
+    prover = Prover(sketch, start, most, seconds, progress, guide)
     value, horizon = None, NO_HORIZON
     with prover.within(most):
         found, horizon = settle(prover, start)
         others = range(1, len(game.starts) if subject is game else 1)
         value = found if all(settle(prover, game.start(i))[0] == found for i in others) else None
     if value is None:
-        why = "budget" if hopeful else "hopeless"
-        return Proof(None, [], {}, why, prover.nodes, time.monotonic() - began)
+        seconds = time.monotonic() - began
+        return Proof(None, [], {}, "budget" if hopeful else "hopeless", prover.nodes, seconds)
     line = spelt_line(prover, start, value, horizon)
     values = _first_moves(prover, start, value) if first_moves else {}
     return Proof(value, line, values, None, prover.nodes, time.monotonic() - began)
@@ -66,12 +70,13 @@ def settle(prover: Prover, position: Position) -> tuple[int, int]:
     if position.result is not None:
         return position.result, NO_HORIZON
     if not prover.sketch.needs_horizon(position):
-        seat = position.mover
+        # If the favourite's win is proved, the other question need not be asked.
+        favourite = position.mover ^ prover.expects_loss(position)
         with contextlib.suppress(TooDeep):
-            own = 1 if prover.holds(position, seat, WIN) else -1
-            if own < 0 and prover.holds(position, seat, DRAW):
-                own = 0
-            return own * (1 - 2 * seat), NO_HORIZON
+            winners = (
+                seat for seat in (favourite, 1 - favourite) if prover.holds(position, seat, WIN)
+            )
+            return next((1 - 2 * seat for seat in winners), 0), NO_HORIZON
     return _deepen(prover, position)
 
 

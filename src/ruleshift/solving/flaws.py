@@ -3,7 +3,7 @@
 import collections
 import statistics
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,8 +16,9 @@ from ruleshift.solving.best import prove, spelt_line
 from ruleshift.solving.mirroring import copiers, worst_result
 from ruleshift.solving.prover import Prover
 from ruleshift.solving.results import Flaw
+from ruleshift.solving.sketches.choice import plain_sketch
 from ruleshift.solving.sketches.contract import WIN
-from ruleshift.solving.sketches.plain import FORGETFUL, Plain
+from ruleshift.solving.sketches.plain import FORGETFUL
 from ruleshift.solving.symptoms import ENOUGH_GAMES, SEATS, endless, shown, unused_piece
 from ruleshift.solving.twins import twins
 
@@ -41,10 +42,10 @@ class _Trials:
     threads: int
     deadline: float | None
 
-    def play(self, first: Player, second: Player, indices: Iterable[int]) -> list[Played]:
+    def play(self, first: Player, second: Player, count: int) -> list[Played]:
         """`first` has the first seat in all of them."""
         games = play_games(
-            self.game, (first, second), (2 * index for index in indices),
+            self.game, (first, second), range(0, 2 * count, 2),
             seed=self.seed, threads=self.threads, deadline=self.deadline,
         )  # fmt: skip
         return list(games)
@@ -56,7 +57,7 @@ def warm_up(game: Game) -> None:
     if start.result is None:
         twins(start)
         prove(start, nodes=1)
-        prover = Prover(Plain(game), start, nodes=1)
+        prover = Prover(plain_sketch(game, foresees=False), start, nodes=1)
         with prover.within(1):
             prover.holds(start, 0, WIN, 1)
 
@@ -80,7 +81,7 @@ def find_flaws(
 
 def short_win(game: Game) -> Flaw | None:
     """The quickest forced win, if a second's search finds one."""
-    start, sketch = game.start(), Plain(game)
+    start, sketch = game.start(), plain_sketch(game, foresees=False)
     if start.result is not None:
         return None
     prover = Prover(sketch, start, SHORT_WIN_SECONDS * sketch.pace)
@@ -125,7 +126,7 @@ def _dominant_opening(trials: _Trials, records: Sequence[Record], player: Player
 
     def tried(code: int, games: int) -> tuple[list[Played], list[float]]:
         opener = _Opener(player, code)
-        played = trials.play(opener, opener, range(games))
+        played = trials.play(opener, opener, games)
         return played, [(1 + (p.result or 0) * (1 - 2 * start.mover)) / 2 for p in played]
 
     played, scores = tried(favourite[0], FAVOURITE_GAMES)
@@ -154,8 +155,8 @@ def _mirroring(trials: _Trials, player: Player) -> Flaw | None:
             continue
         proven = complete and trials.game.rules.family in FORGETFUL
         games = 1 if proven else MIRROR_GAMES
-        seats = (player, copier) if copier.seat else (copier, player)
-        played = trials.play(*seats, range(games))
+        first, second = (player, copier) if copier.seat else (copier, player)
+        played = trials.play(first, second, games)
         worst = min([worst, *((p.result or 0) * (1 - 2 * copier.seat) for p in played)])
         if worst < 0 or len(played) < games:
             continue

@@ -66,7 +66,9 @@ def _mirrors(game: Game) -> Iterator[tuple[str, Callable[[str], str]]]:
     board = getattr(family, "board", None)
     if board is None and hasattr(family, "width") and hasattr(family, "height"):
         board = square(family.width, family.height)
-    for images in board.symmetries[1:] if board else ():
+    if board is None:
+        return
+    for images in board.symmetries[1:]:
         if (images[images] == np.arange(len(images))).all():
             yield _in_words(board, images), _renaming(board, images)
 

@@ -9,14 +9,19 @@ import numpy as np
 
 from ruleshift.games.game import Position
 from ruleshift.games.referee import SETTLED, STAGE
+from ruleshift.kernel.dice import new_dice
+from ruleshift.kernel.stopping import new_stop_flag
+from ruleshift.players.player import Player, Thought
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.solving import search
-from ruleshift.solving.search import MAX_PLY, NO_HORIZON, TOO_DEEP
+from ruleshift.solving.search import MAX_PLY, NO_HORIZON, TOO_DEEP, TRIED, UNSEEN, WANTS_ADVICE
 from ruleshift.solving.sketches.contract import OPEN, WIN, YES, Sketch
 from ruleshift.solving.table import new_table
 
 SLICES_PER_SECOND = 20
 """The search returns this often, for the clock and for Ctrl-C."""
+ADVICE_SECONDS = 0.01
+"""A guide is asked where the search below is likely to take this long."""
 
 
 class Spent(Exception):
@@ -37,13 +42,15 @@ class Prover:
         nodes: int,
         seconds: float = math.inf,
         progress: Reporter = quiet,
+        guide: Player | None = None,
     ) -> None:
-        self.sketch, self.progress = sketch, progress
+        self.sketch, self.progress, self.guide = sketch, progress, guide
         self.most_nodes, self.seconds, self.deadline = nodes, seconds, time.monotonic() + seconds
         self.work = 0
         """The logarithm of the nodes behind the last answer, if it came from the table."""
         self._search = search.new_search(sketch.state(position), sketch.max_moves, new_table(nodes))
         self._status = self._search.status[0]
+        self._status.advice_from = int(ADVICE_SECONDS * sketch.pace) if guide else UNSEEN
 
     @property
     def nodes(self) -> int:
@@ -65,6 +72,14 @@ class Prover:
         """Make sure that about so many seconds of the budget are left."""
         self.most_nodes = max(self.most_nodes, self.nodes + int(seconds * self.sketch.pace))
         self.deadline = max(self.deadline, time.monotonic() + seconds)
+
+    def expects_loss(self, position: Position) -> bool:
+        """Whether the guide thinks that the mover is behind."""
+        return bool(self.guide and (self._think(position).value or 0) < 0)
+
+    def _think(self, position: Position) -> Thought:
+        assert self.guide
+        return self.guide.fresh(new_dice(0)).think(position, new_stop_flag())
 
     def holds(
         self,
@@ -107,12 +122,27 @@ class Prover:
                 raise Spent
             until = min(self.nodes + self.sketch.pace // SLICES_PER_SECOND, enough, self.most_nodes)
             answer = search.search(self.sketch.tables, work, history, int(until))
+            if answer == WANTS_ADVICE:
+                self._advise(position)
+                answer = OPEN
             if answer == OPEN:
                 self._report()
         if answer == TOO_DEEP:
             raise TooDeep
         self.work = int(status.work)
         return None if answer == OPEN else (answer == YES) == claims
+
+    def _advise(self, position: Position) -> None:
+        """Put the newest frame's children in the guide's order, as far as it has one."""
+        work, code = self._search, self.sketch.code
+        for frame in work.frames[1 : self._status.ply + 1]:
+            position = position.play_code(code(int(work.nodes[frame.node].move)))
+        thought = self._think(position)
+        ranks = {c.code: rank for rank, c in enumerate(reversed(thought.candidates), 1)}
+        frame = work.frames[self._status.ply]
+        for child in work.nodes[frame.first : frame.end]:
+            if child.order > TRIED:
+                child.order += ranks.get(code(int(child.move)), 0) << 24
 
     def _report(self) -> None:
         left = self.deadline - time.monotonic()

@@ -36,7 +36,10 @@ MAX_STACK_BYTES = 1 << 26
 CREDIT_SLOTS = 1 << 12
 TOO_DEEP = 3
 """The answer when a line outgrows the frames or the stack."""
+WANTS_ADVICE = 4
+"""Not an answer: the caller may reorder the children of the newest frame before it goes on."""
 NO_HORIZON = 0
+UNSEEN = 1 << 60
 TRIED, PASSED_OVER = -(1 << 40), -(1 << 41)
 """The orders of children that are finished with: by a search, and without one."""
 
@@ -56,12 +59,14 @@ FRAME = _record(
     "zone",
     "needed",  # the moves in the zone of every failure so far; no other can succeed
     "began",  # the count of nodes on entry
+    "usual",  # a running mean of the nodes that frames at this ply have taken, or UNSEEN
 )  # fmt: skip
 STATUS = _record(
     "nodes",
     "ply",  # -1 before the root is entered
     "horizon",
     "earlier",  # the length of the root's history
+    "advice_from",  # advice is wanted where frames usually take more nodes than this
     "work",  # of the root's entry in the table
 )
 
@@ -85,9 +90,11 @@ class Search(NamedTuple):
 
 def new_search(state: Array, max_moves: int, table: Array) -> Search:
     rows = min(MAX_PLY * max_moves, MAX_STACK_BYTES // (state.nbytes + NODE.itemsize)) + 1
+    frames = np.zeros(MAX_PLY, FRAME)
+    frames["usual"] = UNSEEN
     return Search(
         np.zeros(1, STATUS),
-        np.zeros(MAX_PLY, FRAME),
+        frames,
         np.zeros(rows, NODE),
         np.zeros((rows, len(state)), state.dtype),
         np.zeros(max_moves, np.int32),
@@ -209,6 +216,29 @@ def _give_credit(work: Search, frame: Any, winner: int) -> None:
 
 
 @inline
+def _wants_advice(work: Search) -> bool:
+    frame = work.frames[np.uint64(work.status[0].ply)]
+    has_choice = frame.answer != YES and frame.end - frame.first > 1
+    return frame.usual > work.status[0].advice_from and has_choice
+
+
+@inline
+def _leave(work: Search, frame: Any) -> None:
+    """Store a finished frame's answer, and give it to the frame above, if any."""
+    status, node = work.status[0], work.nodes[np.uint64(frame.node)]
+    nodes = status.nodes - frame.began
+    frame.usual = nodes if frame.usual == UNSEEN else frame.usual + (nodes - frame.usual >> 3)
+    if node.place != NO_KEY:
+        store(work.table, node.place, node.check, frame.answer, frame.zone, nodes)
+    status.ply -= 1
+    if status.ply >= 0:
+        parent = work.frames[np.uint64(status.ply)]
+        _absorb(work, parent, node, frame.answer, frame.zone)
+        if parent.answer == YES:
+            _give_credit(work, parent, frame.node)
+
+
+@inline
 def _enter_root(sketch: Any, work: Search, history: Array) -> int:
     status = work.status[0]
     set_up(sketch, work.states[0])
@@ -218,6 +248,7 @@ def _enter_root(sketch: Any, work: Search, history: Array) -> int:
     if answer == OPEN:
         status.ply = 0
         _enter(sketch, work, history, 0, 0, 1)
+        return WANTS_ADVICE if _wants_advice(work) else OPEN
     return answer
 
 
@@ -226,7 +257,7 @@ def search(sketch: Any, work: Search, history: Array, until: int) -> int:
     """Go on with the question at the root until status.nodes reaches `until`.
 
     history: the root's, then room for MAX_PLY more.
-    Returns the answer for the root's mover, OPEN if it can be called again, or TOO_DEEP.
+    Returns the root's answer or TOO_DEEP; or OPEN or WANTS_ADVICE, to be called again.
     """
     status = work.status[0]
     if status.ply < 0:
@@ -236,28 +267,22 @@ def search(sketch: Any, work: Search, history: Array, until: int) -> int:
     while status.nodes < until:
         frame = work.frames[np.uint64(status.ply)]
         at = _next_child(work, frame)
-        if at:
-            child = work.nodes[np.uint64(at)]
-            child.order = TRIED
-            # A sibling may have been the same position in another guise.
-            answer, zone, _ = _recall(work, child)
-            if answer != OPEN:
-                _absorb(work, frame, child, answer, zone)
-            elif status.ply + 1 == MAX_PLY or frame.end + len(work.moves) > len(work.nodes):
-                return TOO_DEEP
-            else:
-                status.ply += 1
-                _enter(sketch, work, history, status.ply, at, frame.end)
+        if not at:
+            _leave(work, frame)
+            if status.ply < 0:
+                return frame.answer
             continue
-        node = work.nodes[np.uint64(frame.node)]
-        if node.place != NO_KEY:
-            nodes = status.nodes - frame.began
-            store(work.table, node.place, node.check, frame.answer, frame.zone, nodes)
-        status.ply -= 1
-        if status.ply < 0:
-            return frame.answer
-        parent = work.frames[np.uint64(status.ply)]
-        _absorb(work, parent, node, frame.answer, frame.zone)
-        if parent.answer == YES:
-            _give_credit(work, parent, frame.node)
+        child = work.nodes[np.uint64(at)]
+        child.order = TRIED
+        # A sibling may have been the same position in another guise.
+        answer, zone, _ = _recall(work, child)
+        if answer != OPEN:
+            _absorb(work, frame, child, answer, zone)
+        elif status.ply + 1 == MAX_PLY or frame.end + len(work.moves) > len(work.nodes):
+            return TOO_DEEP
+        else:
+            status.ply += 1
+            _enter(sketch, work, history, status.ply, at, frame.end)
+            if _wants_advice(work):
+                return WANTS_ADVICE
     return OPEN

@@ -36,7 +36,7 @@ def endless(records: Sequence[Record]) -> Flaw | None:
         return None
     count = f"{len(unfinished):,} of {len(records):,} games did not end"
     for record in unfinished[: MOST_REPLAYED // 10]:
-        seen = collections.Counter[int]()
+        seen = collections.Counter[object]()
         for plies, position in enumerate(record.positions()):
             seen[position.hash] += 1
             if seen[position.hash] == LOOPS:

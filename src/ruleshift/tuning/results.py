@@ -104,7 +104,7 @@ def result_of(
 
 
 def _share(share: Estimate) -> str:
-    return f"{share.value:.0%} ({share.low:.0%} to {share.high:.0%})"
+    return f"{share.value:.1%} ({share.low:.1%} to {share.high:.1%})"
 
 
 def _figures(fresh: Tally, target: Target) -> str:

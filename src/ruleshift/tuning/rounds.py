@@ -150,7 +150,7 @@ class Tuner:
     @staticmethod
     def _rivals(standing: Standing) -> list[int]:
         """A race is over once its leader stands alone."""
-        close = standing.close(0.0)
+        close = [index for index in standing.order if standing.ties(index)]
         return close if len(close) > 1 else []
 
     def _nearest(self, index: int, among: Sequence[int]) -> int:

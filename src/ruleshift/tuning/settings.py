@@ -45,7 +45,8 @@ def settings_of(games: Sequence[Game], vary: Mapping[str, Iterable[Any]]) -> lis
     found: dict[str, Setting] = {}
     for (name, game), *values in itertools.product(_named(games), *axes.values()):
         chosen = dict(zip(axes, values))
-        variant = load(game, **functools.reduce(merged, map(_nested, chosen.items()), {}))
+        changes: dict[str, Any] = functools.reduce(merged, map(_nested, chosen.items()), {})
+        variant = load(game, **changes)
         if (start := variant.start()).result is not None:
             raise RulesError(f"{variant.name}: the game is over at the start ({start.ending()}).")
         named = {RULES_KEY: name} if len(games) > 1 else {}

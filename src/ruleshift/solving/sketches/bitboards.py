@@ -51,10 +51,11 @@ class Bitboards(Sketch):
     def __init__(self, family: StoneFamily, symmetries: Array) -> None:
         """symmetries: [count, cells], each cell's image under those that keep the rules."""
         self.family, height = family, family.height
-        self.columns, rows = np.array(family.board.points).T
+        columns, rows = np.array(family.board.points).T
         self.levels = height - 1 - rows
-        self.places = self.columns * (height + 1) + self.levels
+        self.places = columns * (height + 1) + self.levels
         self.bits = np.int64(1) << self.places
+        self._codes = dict(zip(self.places.tolist(), family.codes))
         self.max_moves = family.board.cells
         self.tables = self.kind(BOARD.allocate())
         board = self.board = board_of(self.tables.memory)
@@ -72,6 +73,9 @@ class Bitboards(Sketch):
         for word, content in ((OWN, 1 + colour), (OTHER, 2 - colour), (EMPTY, 0)):
             state[word] = self.bits[contents == content].sum()
         return state
+
+    def code(self, move: int) -> int:
+        return self._codes[move]
 
     def is_hopeful(self, position: Position) -> bool:
         return count_ones(self.state(position)[EMPTY]) <= self.hopeful_cells

@@ -22,4 +22,12 @@ def sketch_of(game: Game) -> Sketch:
         kind = getattr(importlib.import_module(f"ruleshift.solving.sketches.{module}"), name)
         if kind.fits(game.family):
             return kind(game.family)
-    return Plain(game)
+    return plain_sketch(game, foresees=True)
+
+
+def plain_sketch(game: Game, foresees: bool) -> Plain:
+    if game.rules.family != "go":
+        return Plain(game, foresees)
+    from ruleshift.solving.sketches.go import Go
+
+    return Go(game, foresees)

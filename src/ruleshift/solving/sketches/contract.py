@@ -42,6 +42,10 @@ class Sketch(ABC):
     def is_hopeful(self, position: Position) -> bool:
         """Whether minutes of search have any chance of reaching the end of the game."""
 
+    def code(self, move: int) -> int:
+        """The game's own number for a move."""
+        return move
+
     def need(self, position: Position, need: int) -> int:
         """A need with the same answer. Where nobody draws, one spelling shares more entries."""
         return need

@@ -181,9 +181,9 @@ def list_moves(sketch: HexTables, state: Array, history: Array, moves: Array, or
     for cell in range(BITS):
         least_own, least_other = min(least_own, own[cell]), min(least_other, other[cell])
     for i in range(count):
-        cell = np.uint64(moves[i])
-        orders[i] -= DETOUR * min(own[cell] - least_own, MOST_DETOURS)
-        orders[i] -= DETOUR * min(other[cell] - least_other, MOST_DETOURS)
+        at = np.uint64(moves[i])
+        orders[i] -= DETOUR * min(own[at] - least_own, MOST_DETOURS)
+        orders[i] -= DETOUR * min(other[at] - least_other, MOST_DETOURS)
     return count
 
 

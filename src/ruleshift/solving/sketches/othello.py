@@ -36,7 +36,7 @@ class OthelloTables(NamedTuple):
 class Othello(Bitboards):
     kind = OthelloTables
     pace = 15_000_000
-    hopeful_cells = 28
+    hopeful_cells = 32
 
     def __init__(self, family: StoneFamily) -> None:
         board = family.board
@@ -44,6 +44,9 @@ class Othello(Bitboards):
         self.board.symmetric_until = board.cells // 3
         self.board.line = max(board.width, board.height) - 2
         self.board.masks[CORNERS] = self.bits[board.corners > 0].sum()
+
+    def code(self, move: int) -> int:
+        return self.family.board.cells if move == PASS else super().code(move)
 
 
 @inline

@@ -37,17 +37,21 @@ class PlainTables(NamedTuple):
     """int32[max_moves]: scratch."""
     forgetful: bool
     prunes: bool
+    foresees: bool
 
 
 class Plain(Sketch):
     knows_pie_rule = True
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, foresees: bool = True) -> None:
+        """foresees: whether a game may count as over once its result is certain."""
         family = game.rules.family
         self.max_moves = game.max_moves
         self.pace = 10**9 // (200 + game.starts[0].nbytes)
         moves = np.zeros(game.max_moves, np.int32)
-        self.tables = PlainTables(game.referee, moves, family in FORGETFUL, family in EXACT_PRUNING)
+        self.tables = PlainTables(
+            game.referee, moves, family in FORGETFUL, family in EXACT_PRUNING, foresees
+        )
 
     def state(self, position: Position) -> Array:
         return position.state
@@ -64,7 +68,7 @@ def _size_up(start: Position) -> tuple[float, bool]:
     """From random games: the digits in the number of games, and whether a position came twice."""
     dice, digits, repeats = random.Random(0), 0.0, False
     for _ in range(PLAYOUTS):
-        position, seen = start, set()
+        position, seen = start, set[np.uint64]()
         while position.codes and position.hash not in seen:
             if digits > PLAYOUTS * HOPEFUL_DIGITS or len(seen) > start.game.default_max_moves:
                 return math.inf, repeats
@@ -96,7 +100,7 @@ def judge(sketch: PlainTables, state: Array, history: Array, need: int) -> tuple
     if result != ONGOING:
         enough = referee.value_for(referee.mover(game, state), result, 0) >= need
         return (YES if enough else NO), EVERYWHERE
-    if referee.uses_heuristics(game, state):
+    if sketch.foresees and referee.uses_heuristics(game, state):
         return as_int(foregone(game.tables, state, need)), EVERYWHERE
     return OPEN, EVERYWHERE
 

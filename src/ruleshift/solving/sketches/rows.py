@@ -148,9 +148,9 @@ def _weigh_cells(board: Any, state: Array, worth: Array, shared: Array) -> None:
             left, size = gaps[i], count_ones(gaps[i])
             weight = PAIR_WORTH >> min(size - 2, 3)
             while left:
-                cell = np.uint64(trailing_zeros(left))
-                worth[cell] += weight
-                shared[cell] &= gaps[i]
+                at = np.uint64(trailing_zeros(left))
+                worth[at] += weight
+                shared[at] &= gaps[i]
                 left &= left - 1
 
 
