@@ -69,6 +69,6 @@ class Standing:
         return difference(self.misses[index], self.misses[self._nearest]).low <= slack
 
     def close(self, slack: float) -> list[int]:
-        """The settings still worth training, the best first, and those at a turn before the rest."""
+        """The settings still worth training: the leader, those at a turn, and then the rest."""
         close = [i for i in self.order if i in self._at_turn or self.ties(i, slack)]
         return sorted(close, key=lambda index: (index != self.leader, index not in self._at_turn))
