@@ -27,11 +27,12 @@ from ruleshift.report import render, write_report
 from ruleshift.report.charts import Axis, marked
 
 EVEN = (400, 200, 400, 0)
+FILE = "1/training/model.safetensors"
 CURVE = [
     Point(seconds=n, games=n, value_loss=1 / n, policy_loss=2, mean_plies=n, draw_rate=0.0)
     for n in range(1, 200)
 ]
-MODEL = Learning(model="m", digest="d", seconds=45, games=8, seed=0, positions=99, curve=CURVE)
+MODEL = Learning(model=FILE, digest="d", seconds=45, games=8, seed=0, positions=99, curve=CURVE)
 
 
 def games(nodes, counts, plies=20, turns=None):
@@ -169,7 +170,7 @@ def test_turns_are_compared_where_a_turn_holds_several_moves():
 @pytest.mark.parametrize(("low", "fast"), [(20, True), (-20, False)])
 def test_a_model_that_clearly_beats_its_halfway_self_is_said_to_be_improving(low, fast):
     def add_checkpoint(found):
-        found.roster.checkpoints = [Stage(model="early", digest="e", seconds=20, games=4)]
+        found.roster.checkpoints = [Stage(model=FILE, digest="e", seconds=20, games=4)]
         elo = {"value": 90, "low": low, "high": 180 - low}
         found.checkpoints = {0: Gain(nodes=10, games=100, elo=elo)}
 

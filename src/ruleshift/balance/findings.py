@@ -69,7 +69,7 @@ class Rung(BaseModel):
 class Stage(BaseModel):
     """A model as it stood after some training."""
 
-    model: str
+    model: str = Field(pattern=r"^[a-z0-9-]+/training(-\d+)?/[\w-]+\.safetensors$")
     """The model file, relative to the report."""
     digest: str
     seconds: float
@@ -132,7 +132,7 @@ class BestPlay(BaseModel):
     nodes: int | None = None
     """The think time of the unsampled games."""
     results: list[Value | None] = []
-    """Of those games, one for each model."""
+    """Of those games, each by another model."""
 
 
 class Armies(BaseModel):
@@ -175,7 +175,7 @@ class Diversity(BaseModel):
     """How varied the openings are. The trees are the first model's."""
 
     entropy: Estimate | None = None
-    """Of the bare networks of all the models."""
+    """Of the bare networks of several models."""
     network: Openings | None = None
     search: Openings | None = None
     search_nodes: int | None = None

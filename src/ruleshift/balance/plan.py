@@ -25,9 +25,14 @@ PLAYING_SHARE = 0.4
 MAX_CHOICE_SECONDS = 60.0
 MOST_REUSED_LEARNING_SHARE = 0.8
 
-MIN_MODELS, MAX_FIRST_MODELS, MAX_MODELS = 3, 8, 24
-AMPLE_GAMES = 60
-"""Times the square of a game's length: beyond so many practice games, a new model helps more."""
+# Models of a small game differ by 3 to 8 points, and four times the training hardly narrows that.
+# Only more models do, so once each has had a fair start, the budget goes to more of them.
+MIN_MODELS, MAX_FIRST_MODELS, MAX_MODELS = 3, 10, 30
+AMPLE_GAMES = 7
+"""A fair start, in practice games for each ply and legal move: 2,300 for Connect Four."""
+AMPLE_SECONDS = 1.0
+GAMES_PER_MODEL = 100
+"""For fixed work."""
 
 # Rough costs, for refusing a hopeless budget before anything has been measured.
 NODE_SECONDS = 1e-6
@@ -38,7 +43,6 @@ SELF_PLAY_NODES = 40
 MIN_TRAINING_GAMES = 800
 MIN_TRAINING_SECONDS = 0.8
 """For all of a game's models together."""
-AMPLE_SECONDS = 2.0
 MIN_GAMES = 10
 
 # Fixed work, for --games without --minutes.
@@ -90,16 +94,20 @@ def course(games: Sequence[Game], request: Request) -> Course:
     if request.seconds is None:
         assert request.games is not None
         matching = request.games * sum(request.nodes or FIXED_LADDER) // SELF_PLAY_NODES
-        each = min(max(matching // MIN_MODELS, MIN_TRAINING_GAMES), MAX_TRAINING_GAMES)
-        return Course(effort=Effort(games=each), threads=request.threads, models=MIN_MODELS)
+        models = _models(request.games / GAMES_PER_MODEL)
+        each = min(max(matching // models, MIN_TRAINING_GAMES), MAX_TRAINING_GAMES)
+        return Course(effort=Effort(games=each), threads=request.threads, models=models)
     seconds = LEARNING_SHARE * request.seconds / len(games)
     ample = max(
-        AMPLE_GAMES * game.family.typical_plies**2 * _game_seconds(game, SELF_PLAY_NODES)
-        for game in games
+        AMPLE_GAMES * g.family.typical_plies * g.max_moves * _game_seconds(g, SELF_PLAY_NODES)
+        for g in games
     )
-    affordable = int(seconds / max(AMPLE_SECONDS, ample / request.threads))
-    models = min(max(affordable, MIN_MODELS), MAX_FIRST_MODELS)
+    models = _models(seconds / max(AMPLE_SECONDS, ample / request.threads))
     return Course(effort=Effort(seconds=seconds / models), threads=request.threads, models=models)
+
+
+def _models(affordable: float) -> int:
+    return min(max(int(affordable), MIN_MODELS), MAX_FIRST_MODELS)
 
 
 def models_to_add(seconds_left: float, round_seconds: float, models: int) -> int:

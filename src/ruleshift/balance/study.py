@@ -87,6 +87,8 @@ class Notes(pydantic.BaseModel):
     diversity: Diversity = Diversity()
     fairest_openings: list[FairOpening] = []
     review: Review = Review()
+    reviewed: tuple[str, int] = ("", 0)
+    """The headline and the set openings of that review, and how many games it had."""
 
 
 def read_stored(path: Path, model: type[Stored]) -> Stored:

@@ -14,6 +14,7 @@ from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import counted, duration, listed
 from ruleshift.players.engines.player import EnginePlayer
 from ruleshift.players.text import own_nodes
+from ruleshift.players.untrained import MonteCarloPlayer, UctPlayer
 from ruleshift.progress import Progress
 from ruleshift.runs.models import keep_model
 
@@ -41,7 +42,7 @@ def prepare(study: Study, earlier: Earlier | None) -> Search:
         cast.search = earlier.search if earlier else _choose(study, cast)
         _publish(study, cast)
     study.players.search = cast.search
-    study.save_players()
+    training.settle(study)
     return cast.search
 
 
@@ -121,8 +122,8 @@ def _choose_variety(study: Study, cast: Cast) -> Variety | None:
             return None
         with study.clock.starting_up():
             inner.warm_up()
-        # A player that thinks as long as it likes may be too slow for a trial.
-        while nodes and len(levels) > 1:
+        # Playouts vary a game by themselves, and a player's own think time may be too slow.
+        while nodes and not isinstance(inner, UctPlayer | MonteCarloPlayer) and len(levels) > 1:
             player = variety.StudyPlayer(inner, levels[0], plies)
             if variety.is_varied(player, study.seed(subject, "variety"), study.request.threads):
                 break

@@ -18,7 +18,6 @@ from ruleshift.records.carried import carried_game
 from ruleshift.rules import Rules
 
 AnyStage = TypeVar("AnyStage", bound=Stage)
-_ONLY_FOR_TRAINING = shutil.ignore_patterns("checkpoint.safetensors", "replay", ".*")
 
 
 class Earlier:
@@ -98,7 +97,7 @@ class Earlier:
     def _lend_subject(self, study: Study, subject: Subject, folder: str) -> None:
         own, lent = study.roster(subject), self.players.rosters[folder]
         target = study.folder.path / subject.folder
-        shutil.copytree(self.path / folder, target, ignore=_ONLY_FOR_TRAINING, dirs_exist_ok=True)
+        shutil.copytree(self.path / folder, target, dirs_exist_ok=True)
         own.models = [_moved(each, subject) for each in lent.models]
         own.checkpoints = [_moved(each, subject) for each in lent.checkpoints]
         own.reused = True
@@ -106,6 +105,8 @@ class Earlier:
         notes = study.notes(subject)
         notes.diversity.divergence = notes.diversity.divergence_back = None
         notes.efforts.pop("divergence", None)
+        if notes.review.rule_use or subject.baseline:
+            notes.reviewed = ("", 0)
         study.save_notes(subject, notes)
 
     def _lenders(self, subjects: Sequence[Subject]) -> dict[Subject, str]:

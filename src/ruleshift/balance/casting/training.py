@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import shutil
 import time
 from pathlib import Path
 from statistics import fmean
@@ -70,7 +71,16 @@ def add_models(study: Study) -> None:
         load_trainer(study)
         for count in range(have + 1, have + more + 1):
             train_models(study, course, count)
-            study.save_players()
+            settle(study)
+
+
+def settle(study: Study) -> None:
+    """Fix the models for good, and drop what only further training would need."""
+    study.save_players()
+    for roster in study.players.rosters.values():
+        kept = {study.folder.path / each.model for each in (*roster.models, *roster.checkpoints)}
+        for path in {path for each in kept for path in each.parent.iterdir()} - kept:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _suits(model: Model, subject: Subject) -> bool:

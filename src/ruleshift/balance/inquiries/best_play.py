@@ -19,6 +19,7 @@ from ruleshift.progress import Progress
 
 UNSAMPLED = Variety(opening=0.0, later=0.0)
 LEAST_NODES, MOST_NODES = 100, 2_000_000
+MOST_GAMES = 6
 FIXED_DEPTH = 4
 """For fixed work, as a multiple of the longest think time."""
 FIXED_PROOF_NODES = (1_000_000, 300_000_000)
@@ -62,7 +63,7 @@ def _proof_nodes(study: Study, subject: Subject) -> int:
 
 
 def play_deeply(cast: Cast, allowance: Allowance) -> None:
-    """One game by each model. With several starts, one game would speak for only one of them."""
+    """One game by each of a few models. With several starts, it would speak for just one."""
     study, text = cast.study, cast.study.request.player
     subjects = [
         subject
@@ -84,7 +85,7 @@ def _unsampled(cast: Cast, subject: Subject, nodes: int) -> BestPlay:
     study, game = cast.study, subject.game
     players = [
         StudyPlayer(cast.player(subject, nodes, number % cast.count(subject)), UNSAMPLED, 0)
-        for number in range(plan.MIN_MODELS)
+        for number in range(min(max(cast.count(subject), plan.MIN_MODELS), MOST_GAMES))
     ]
     seed, cap = study.seed(subject, "deep"), study.roster(subject).max_moves
     jobs = (
@@ -94,6 +95,8 @@ def _unsampled(cast: Cast, subject: Subject, nodes: int) -> BestPlay:
     games: list[Played] = list(run_jobs(jobs, study.request.threads))
     results = [each.result for each in games]
     value = results[0] if len(set(results)) == 1 else None
+    if game.swap and value == 1 - 2 * game.start().mover:
+        value = None  # Whatever would win for the opener can be swapped, so this was a mistake.
     line = [] if value is None else [game.spell_move(code) for code in games[0].codes]
     return BestPlay.model_validate(
         {"value": value, "line": line, "nodes": nodes, "results": results}

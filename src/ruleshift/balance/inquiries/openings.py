@@ -19,6 +19,7 @@ from ruleshift.progress import Progress
 
 LEAST_LINES, MOST_LINES = 4, 2000
 FIXED_LINES = 200
+MOST_MODELS = 5
 SEARCH_NODES = 200
 FIXED_SURVEY_NODES, MOST_SURVEY_NODES = 2000, 200_000
 FAIREST = 8
@@ -66,7 +67,7 @@ def _tree(cast: Cast, subject: Subject, policy: measures.Policy, lines: int, see
 
 def _entropy(cast: Cast, subject: Subject, notes: Notes, allowance: Allowance) -> None:
     roster = cast.study.roster(subject)
-    stages = [*roster.checkpoints, *roster.models]
+    stages = [*roster.checkpoints, *roster.models[:MOST_MODELS]]
     policies = [measures.prior_policy(cast.at_stage(subject, stage, 1)) for stage in stages]
 
     def trees(lines: int) -> list[Openings]:

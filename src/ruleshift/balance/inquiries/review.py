@@ -34,7 +34,15 @@ class Reviewer:
 
     def review(self, allowance: Allowance) -> None:
         notes, records = self.study.notes(self.subject), self.records
+        basis, (earlier, games) = (
+            f"{self.headline.key} {self.study.standing.openings}",
+            notes.reviewed,
+        )
+        # A few more minutes would buy a hastier review, of nearly the same games.
+        if allowance.seconds is not None and basis == earlier and len(records) < 1.25 * games:
+            return
         found = notes.review = Review()
+        notes.reviewed = basis, len(records)
         parts = allowance.parts([1, 4, 1, 2, 3])
         found.rule_use = self._rule_use(next(parts))
         found.flaws = self._flaws(found.rule_use, next(parts))
