@@ -116,6 +116,12 @@ def test_solved_boards(family, most_cells):
             assert winning == board["winning_first_moves"]
 
 
+def test_a_short_win_on_a_large_board_is_found():
+    game = ruleshift.load("mnk", width=7, height=7, line=4)
+    proof = prove(game, nodes=NODES)
+    assert proof.value == after(game.start(), proof.line).result == 1
+
+
 def test_a_crowded_table_changes_no_answer():
     game = ruleshift.load("connect-four", width=6, height=4)
     prover = Prover(sketch_of(game), game.start(), nodes=100)

@@ -1,6 +1,5 @@
 """The value of a game under perfect play."""
 
-import contextlib
 import math
 import time
 
@@ -18,7 +17,7 @@ from ruleshift.solving.twins import twins
 DEFAULT_SECONDS = 60
 ENDLESS_NODES = 1 << 60
 # Allowances in seconds, which `Sketch.pace` turns into nodes.
-HOPELESS_SECONDS = 0.5
+HOPELESS_SECONDS = 0.8
 """Even a vast game may have a quick win."""
 LINE_SECONDS = 2
 FIRST_MOVES_SECONDS = 5
@@ -72,11 +71,13 @@ def settle(prover: Prover, position: Position) -> tuple[int, int]:
     if not prover.sketch.needs_horizon(position):
         # If the favourite's win is proved, the other question need not be asked.
         favourite = position.mover ^ prover.expects_loss(position)
-        with contextlib.suppress(TooDeep):
-            winners = (
-                seat for seat in (favourite, 1 - favourite) if prover.holds(position, seat, WIN)
-            )
-            return next((1 - 2 * seat for seat in winners), 0), NO_HORIZON
+        # On a large board, a short win is easier found by steps, so half is kept for those.
+        hopeful = prover.sketch.is_hopeful(position)
+        with prover.within(math.inf if hopeful else HOPELESS_SECONDS * prover.sketch.pace / 2):
+            for seat in (favourite, 1 - favourite):
+                if prover.holds(position, seat, WIN):
+                    return 1 - 2 * seat, NO_HORIZON
+            return 0, NO_HORIZON
     return _deepen(prover, position)
 
 

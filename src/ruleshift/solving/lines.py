@@ -7,7 +7,7 @@ from ruleshift.solving.prover import Prover
 from ruleshift.solving.search import NO_HORIZON
 from ruleshift.solving.sketches.contract import WIN
 
-GLANCE = 200
+GLANCE = 1000
 """Nodes: enough to find an answer that the table holds."""
 
 
@@ -29,16 +29,14 @@ def best_line(prover: Prover, position: Position, value: int, horizon: int) -> I
 
 def _keep(prover: Prover, children: list[Position], seat: int, need: int, horizon: int) -> Position:
     """The child where `seat` gets what it needs soonest, or else with the least proving."""
-    for plies in range(1, horizon):
-        for child in children:
-            if prover.holds(child, seat, need, plies):
-                return child
+    waiting = dict.fromkeys([*range(1, horizon), NO_HORIZON], children)
     effort = GLANCE
-    while children:
-        answers = [(prover.holds(c, seat, need, effort=effort), prover.work, c) for c in children]
-        if good := [(work, child) for holds, work, child in answers if holds]:
-            return min(good, key=lambda pair: pair[0])[1]
-        children = [child for holds, _, child in answers if holds is None]
+    while any(waiting.values()):
+        for plies, some in waiting.items():
+            answers = [(prover.holds(c, seat, need, plies, effort), prover.work, c) for c in some]
+            if good := [(work, child) for holds, work, child in answers if holds]:
+                return min(good, key=lambda pair: pair[0])[1]
+            waiting[plies] = [child for holds, _, child in answers if holds is None]
         effort *= 4
     raise AssertionError("no move keeps a value that was proved")
 
@@ -48,7 +46,7 @@ def _resist(prover: Prover, children: list[Position], winner: int, horizon: int)
     children = [child for child in children if child.result is None] or children
     if horizon != NO_HORIZON:
         for plies in range(1, horizon):
-            lasting = [child for child in children if not prover.holds(child, winner, WIN, plies)]
+            lasting = [c for c in children if not prover.holds(c, winner, WIN, plies, GLANCE)]
             if len(lasting) <= 1:
                 return (lasting or children)[0]
             children = lasting

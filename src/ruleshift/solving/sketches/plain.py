@@ -25,8 +25,8 @@ FORGETFUL = ("connect-four", "mnk", "hex", "othello", "python")
 EXACT_PRUNING = ("connect-four", "mnk", "hex")
 """Those whose `prune_moves` drops only moves that miss a win in one or allow one."""
 PLAYOUTS = 8
-HOPEFUL_DIGITS = 26
-"""Of the number of games. Dots and boxes on 3x3 boxes, with 24, is about the largest in reach."""
+HOPEFUL_DIGITS = 20
+"""Of the number of games. Dots and boxes on 3x3 boxes has 24, and is out of reach."""
 URGENCY, LEAD = 8, 4000
 """In a move's order, the weights of the family's urgency and of its material lead."""
 

@@ -41,7 +41,7 @@ class RowTables(NamedTuple):
 class Rows(LineSketch):
     kind = RowTables
     pace = 6_000_000
-    hopeful_cells = 42
+    hopeful_cells = 36
 
     def __init__(self, family: Mnk) -> None:
         super().__init__(family, family.board.symmetries)
