@@ -41,6 +41,10 @@ def test_a_short_win_is_the_shortest_against_the_best_defence():
     assert "first player can force a win within 5 moves" in flaw.summary
 
 
+def test_a_short_win_is_found_among_hundreds_of_moves():
+    assert len(short_win(ruleshift.load("gomoku", line=3)).moves) == 5
+
+
 def test_a_short_win_can_be_the_second_players():
     flaw = short_win(graph_game({"start": (0, "b"), "b": (1, "won", "lost"), "won": 1, "lost": -1}))
     assert (flaw.moves, flaw.result) == (["b", "lost"], -1)

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ruleshift.games.boards.board import Board
 from ruleshift.games.game import Position
 from ruleshift.kernel import Array, hook
 
@@ -53,6 +54,11 @@ class Sketch(ABC):
     def needs_horizon(self, position: Position) -> bool:
         """Whether a search would lose itself in long lines, and should go deeper by steps."""
         return False
+
+
+def off_centre(board: Board) -> Array:
+    """Each cell's distance from the middle of the board, for ordering moves."""
+    return np.linalg.norm(board.centres - board.centres.mean(axis=0), axis=1)
 
 
 @hook

@@ -25,7 +25,7 @@ from ruleshift.solving.sketches.bitboards import (
     hash_words,
     list_cells,
 )
-from ruleshift.solving.sketches.contract import NO, OPEN
+from ruleshift.solving.sketches.contract import NO, OPEN, off_centre
 
 COLOUR = 3
 """One more word of a state. masks[2 * colour] and the next are the edges that a colour joins."""
@@ -50,8 +50,7 @@ class Hex(Bitboards):
         super().__init__(family, np.arange(board.cells)[None])
         edges = (TOP, BOTTOM, LEFT, RIGHT)
         self.board.masks = [self.bits[board.edges & edge > 0].sum() for edge in edges]
-        off_centre = np.linalg.norm(board.centres - board.centres.mean(axis=0), axis=1)
-        self.board.orders[self.places] = -500 * off_centre
+        self.board.orders[self.places] = -500 * off_centre(board)
 
     def state(self, position: Position) -> Array:
         state = super().state(position)

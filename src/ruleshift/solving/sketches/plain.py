@@ -12,13 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ruleshift.games import hooks, referee
+from ruleshift.games.boards.stones import StoneFamily
+from ruleshift.games.family import Family
 from ruleshift.games.game import Game, Position
 from ruleshift.games.hooks import ONGOING
 from ruleshift.games.referee import Referee
 from ruleshift.kernel import Array, as_int, hook, inline, kernel
 from ruleshift.kernel.dice import scramble
 from ruleshift.solving.sketches import contract
-from ruleshift.solving.sketches.contract import EVERYWHERE, NO, OPEN, YES, Sketch
+from ruleshift.solving.sketches.contract import EVERYWHERE, NO, OPEN, YES, Sketch, off_centre
 
 FORGETFUL = ("connect-four", "mnk", "hex", "othello", "python")
 """The families whose rules never look at the history."""
@@ -27,14 +29,16 @@ EXACT_PRUNING = ("connect-four", "mnk", "hex")
 PLAYOUTS = 8
 HOPEFUL_DIGITS = 20
 """Of the number of games. Dots and boxes on 3x3 boxes has 24, and is out of reach."""
-URGENCY, LEAD = 8, 4000
-"""In a move's order, the weights of the family's urgency and of its material lead."""
+URGENCY, LEAD, OFF_CENTRE = 8, 4000, 300
+"""In a move's order, the weights of the family's urgency, its lead, and a cell's distance."""
 
 
 class PlainTables(NamedTuple):
     game: Referee
     moves: Array
     """int32[max_moves]: scratch."""
+    orders: Array
+    """int64: the usual order of each move whose number is an index."""
     forgetful: bool
     prunes: bool
     foresees: bool
@@ -50,7 +54,12 @@ class Plain(Sketch):
         self.pace = 10**9 // (200 + game.starts[0].nbytes)
         moves = np.zeros(game.max_moves, np.int32)
         self.tables = PlainTables(
-            game.referee, moves, family in FORGETFUL, family in EXACT_PRUNING, foresees
+            game.referee,
+            moves,
+            _centre_first(game.family),
+            family in FORGETFUL,
+            family in EXACT_PRUNING,
+            foresees,
         )
 
     def state(self, position: Position) -> Array:
@@ -62,6 +71,14 @@ class Plain(Sketch):
     def needs_horizon(self, position: Position) -> bool:
         digits, repeats = _size_up(position)
         return repeats or digits > HOPEFUL_DIGITS or not self.tables.forgetful
+
+
+def _centre_first(family: Family) -> Array:
+    if not isinstance(family, StoneFamily):
+        return np.zeros(0, np.int64)
+    orders = np.zeros(max(family.codes) + 1, np.int64)
+    orders[family.codes] = -OFF_CENTRE * off_centre(family.board)
+    return orders
 
 
 def _size_up(start: Position) -> tuple[float, bool]:
@@ -115,6 +132,8 @@ def list_moves(
         count = referee.prune_moves(sketch.game, state, moves, count)
     for i in range(count):
         orders[i] = URGENCY * referee.urgency(sketch.game, state, moves[i])
+        if moves[i] < len(sketch.orders):
+            orders[i] += sketch.orders[moves[i]]
     return count
 
 
