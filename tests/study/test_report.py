@@ -4,7 +4,9 @@ import csv
 import math
 import shutil
 import subprocess
+import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
@@ -49,7 +51,7 @@ def evidence(subject, ladder, plies):
     settings = {"digest": "", "rules": None, "root": "1", "max_moves": 100, "opening_plies": 4}
     roster, notes = Roster(name=subject.name, models=[MODEL] * 3, **settings), Notes()
     start = subject.game.start()
-    records = [Record(start, start.codes[:3], 1)]
+    records = [Record(start, start.codes[:1], 1)]
     notes.review = Review(first_moves=first_moves(subject.game, records))
     notes.review.exhibits = exhibits(subject.game, notes.best_play, notes.review, records)
     return Evidence(roster, notes, {n: games(n, counts, plies) for n, counts in ladder.items()})
@@ -233,6 +235,19 @@ def test_only_the_words_that_changed_are_marked():
     runs = marked("Two steps from any rank at all.", "Two steps from the second rank.")
     assert "".join(run for run, _ in runs) == "Two steps from any rank at all."
     assert [run.strip() for run, new in runs if new] == ["any", "at all"]
+
+
+def test_the_table_beside_the_papers_ranks_the_variants_and_names_a_disagreement(tmp_path):
+    draws = {"chess": 600, "torpedo": 300, "semi-torpedo": 450, "no-castling": 750}
+    subjects = subjects_of([ruleshift.load(name) for name in draws], "parent")
+    found = {s: evidence(s, {9: (900 - draws[s.name], draws[s.name], 0, 0)}, 20) for s in subjects}
+    search = Search(name="tree", matches=[], variety=LEVELS[0])
+    write_report(analyse(found, 9, search, Request(60, None, None, None, 0, 1), 60), tmp_path)
+    command = [sys.executable, "-m", "benchmarks.paper", tmp_path / "report.json"]
+    table = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
+    # One exchange of neighbours among four gives Spearman's 0.8.
+    assert "| 9 (headline) | 900 | 0.80 (0.80 to 0.80) |" in table
+    assert "- no-castling is 16.7 points less decisive than chess here, beyond" in table
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -87,7 +87,7 @@ def _work(cast: Cast, programme: Programme, budget: float | None) -> None:
         usual = study.clock.left / (1 - plan.LEARNING_SHARE)
         return Allowance(None if budget is None else share * min(budget, 1.25 * usual))
 
-    best_play.try_proofs(study, allowance(plan.PROOF_SHARE))
+    best_play.try_proofs(cast, allowance(plan.PROOF_SHARE))
     best_play.play_deeply(cast, allowance(plan.DEEP_PLAY_SHARE))
     openings.study_openings(cast, allowance(plan.OPENINGS_SHARE))
     count, share = len(study.subjects), allowance(plan.REVIEW_SHARE).seconds or 0.0

@@ -19,7 +19,7 @@ from ruleshift.progress import Progress
 
 UNSAMPLED = Variety(opening=0.0, later=0.0)
 LEAST_NODES, MOST_NODES = 100, 2_000_000
-MOST_GAMES = 6
+GUIDE_NODES = 1000
 FIXED_DEPTH = 4
 """For fixed work, as a multiple of the longest think time."""
 FIXED_PROOF_NODES = (1_000_000, 300_000_000)
@@ -27,8 +27,9 @@ PROOF_WORK = 0.3
 """For fixed work, the nodes of a proof for each node of the ladder's games."""
 
 
-def try_proofs(study: Study, allowance: Allowance) -> None:
+def try_proofs(cast: Cast, allowance: Allowance) -> None:
     """The variants go first, and get twice the time of a game that is only their baseline."""
+    study = cast.study
     subjects = [each for each in study.subjects[::-1] if not study.notes(each).best_play.proven]
     weights = [2 if subject.baseline else 1 for subject in subjects]
     for subject, part in zip(subjects, allowance.parts(weights)):
@@ -39,6 +40,7 @@ def try_proofs(study: Study, allowance: Allowance) -> None:
             seconds=part.left,
             nodes=_proof_nodes(study, subject) if part.left is None else None,
             first_moves=True,
+            guide=cast.judge(subject, GUIDE_NODES) if cast.trained else None,
             progress=functools.partial(_show, study, subject),
         )
         if proof.value is not None:
@@ -63,7 +65,7 @@ def _proof_nodes(study: Study, subject: Subject) -> int:
 
 
 def play_deeply(cast: Cast, allowance: Allowance) -> None:
-    """One game by each of a few models. With several starts, it would speak for just one."""
+    """One game by each of three models. With several starts, it would speak for just one."""
     study, text = cast.study, cast.study.request.player
     subjects = [
         subject
@@ -85,7 +87,7 @@ def _unsampled(cast: Cast, subject: Subject, nodes: int) -> BestPlay:
     study, game = cast.study, subject.game
     players = [
         StudyPlayer(cast.player(subject, nodes, number % cast.count(subject)), UNSAMPLED, 0)
-        for number in range(min(max(cast.count(subject), plan.MIN_MODELS), MOST_GAMES))
+        for number in range(plan.MIN_MODELS)
     ]
     seed, cap = study.seed(subject, "deep"), study.roster(subject).max_moves
     jobs = (
