@@ -31,7 +31,11 @@ def test_on_a_plateau_the_setting_at_the_turn_wins_whatever_the_luck():
         wins = [sum(dice.random() < 0.9 for _ in range(100)) for _ in range(5)]
         plateau = [games(won, 0, 100 - won) for won in wins]
         right += on_a_scale(*plateau, games(losses=100), games(losses=100)).leader == 4
-    assert right >= 90
+    assert right == 100
+
+
+def test_a_setting_near_even_beats_a_lopsided_one_at_the_turn():
+    assert on_a_scale(games(240, 0, 160), games(360, 0, 40), games(20, 0, 380)).leader == 0
 
 
 def test_an_advantage_that_changes_sides_twice_has_no_turn():

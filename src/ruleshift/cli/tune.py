@@ -45,12 +45,10 @@ def tune(
     """Find the setting, or the RULES, closest to a fair game.
 
     Args:
-        vary: The values to try for a key, as in komi=5.5,6.5,7.5 or komi=5..8:0.5 (from 5 to 8,
-            in halves). May be given for two keys.
+        vary: The values to try for a key, as in komi=6,7 or komi=5..8:0.5. May be given twice.
         target: What to look for: fair, fewest-draws, shortest or longest.
         minutes: The time for the whole search, first compilation aside. Default: 10.
-        games: The most games for a setting in one round, in place of --minutes. The search then
-            repeats exactly.
+        games: The most games for a setting in one round, in place of --minutes.
         nodes: The think time, in nodes a move. Default: as long as leaves enough games.
     """
     values, fixed = read_vary(vary), options.read_changes(changes)

@@ -80,7 +80,8 @@ def result_of(
         for index, (setting, tally, model) in enumerate(zip(settings, state.tallies, state.models))
     ]
     confirmed = difference(miss(fresh, target), standing.misses[best]).low <= 0
-    summary = [f"{trials[best].label} {_BEST[target]}. {_figures(fresh, target)}"]
+    claim = _BEST[target] if standing.ties(best) else "is where the advantage changes sides"
+    summary = [f"{trials[best].label} {claim}. {_figures(fresh, target)}"]
     if not confirmed:
         summary.append("That is worse than in the games it was chosen by, so it may not be best.")
     if target == "fair":
@@ -141,6 +142,6 @@ def _on_fairness(trials: Sequence[Trial], fresh: Tally, standing: Standing) -> l
 
 def _on_ties(labels: Sequence[str], count: int) -> str:
     if len(labels) == count - 1 > 1:
-        return "All the settings tie: the games cannot tell them apart."
+        return "All the settings tie: the games cannot tell which is nearest to the aim."
     more = f" and {len(labels) - MOST_NAMED} more" * (len(labels) > MOST_NAMED)
-    return f"It ties with {'; '.join(labels[:MOST_NAMED])}{more}: the games cannot tell them apart."
+    return f"It ties with {'; '.join(labels[:MOST_NAMED])}{more}: the games show none worse."

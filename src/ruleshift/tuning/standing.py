@@ -12,6 +12,8 @@ from ruleshift.tuning.tally import Tally
 
 Target: TypeAlias = Literal["fair", "fewest-draws", "shortest", "longest"]
 EVEN = 0.5
+LOPSIDED = 0.2
+"""A score this far from even is no guide to where the fair setting lies."""
 
 
 def miss(tally: Tally, target: Target) -> Estimate:
@@ -59,8 +61,11 @@ class Standing:
         unknown = [tally.games == tally.unfinished for tally in tallies]
         order = sorted(range(len(tallies)), key=lambda i: (unknown[i], self.misses[i].value))
         self._nearest = order[0]
-        # Far from its turn a scale is flat, and the order there is luck.
-        self.leader = next((i for i in order if i in self._at_turn and self.ties(i)), order[0])
+        # Away from its turn a scale is flat, and the order there only shows the players' slips.
+        flat = self.misses[order[0]].value > LOPSIDED
+        own = {i for scale in scales if flat and order[0] in scale for i in scale}
+        preferred = (i for i in order if i in self._at_turn and (i in own or self.ties(i)))
+        self.leader = next(preferred, order[0])
         self.order = sorted(order, key=lambda index: index != self.leader)
         """The settings from best to worst."""
 
