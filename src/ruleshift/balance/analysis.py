@@ -42,13 +42,14 @@ def analyse(
     request: Request,
     seconds: float,
 ) -> Report:
+    cost = seconds + sum(each.roster.reused_seconds or 0 for each in evidence.values())
     report = Report(
         summary=[],
         caveats=[],
         headline_nodes=headline,
-        games=[_game(subject, each, headline, seconds) for subject, each in evidence.items()],
+        games=[_game(subject, each, headline, cost) for subject, each in evidence.items()],
         comparisons=[
-            _comparison(each, evidence[subject.baseline], measure, headline, seconds)
+            _comparison(each, evidence[subject.baseline], measure, headline, cost)
             for subject, each in evidence.items()
             if subject.baseline
             for measure in _measures(each, evidence[subject.baseline], headline)
@@ -93,7 +94,7 @@ def _game(subject: Subject, evidence: Evidence, headline: int, seconds: float) -
         fairest_openings=notes.fairest_openings,
         learning=next(iter(roster.models), None),
         models=[each.model_copy(update={"curve": []}) for each in roster.models],
-        reused=roster.reused,
+        reused=roster.reused_seconds is not None,
         strength=_strength(evidence),
         best_play=notes.best_play,
         piece_values={piece.letter: piece.value for piece in pieces if piece.value},

@@ -16,10 +16,10 @@ Protocol = Literal["ruleshift", "paper"]
 # Shares of the budget. Games get the rest, and whatever a stage leaves unused.
 LEARNING_SHARE = 0.4
 CHOICE_SHARE = 0.03
-PROOF_SHARE = 0.15
+PROOF_SHARE = 0.22
 DEEP_PLAY_SHARE = 0.05
-OPENINGS_SHARE = 0.05
-REVIEW_SHARE = 0.05
+OPENINGS_SHARE = 0.04
+REVIEW_SHARE = 0.04
 PLAYING_SHARE = 0.4
 """About what is left."""
 MAX_CHOICE_SECONDS = 60.0

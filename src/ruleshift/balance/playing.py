@@ -52,8 +52,8 @@ class Tables:
             nodes = ladder[1]
         return ladder
 
-    def play(self) -> None:
-        """Play until the games are all there or the time is up."""
+    def play(self, leaving: float) -> None:
+        """Play until the games are all there, or only so many seconds of the time are left."""
         study, games, ladder = self.study, self.study.request.games, self.study.standing.ladder
         if ladder[0]:
             by = f", by {SEARCHES[self.cast.search.name]}" if self.cast.search.name else ""
@@ -67,23 +67,28 @@ class Tables:
                 played = study.mark(series).games
                 target = min(played + study.request.threads, games or MAX_GAMES)
                 self._fill(series, target, self._deadline() if played else None)
-        self._play_in_passes()
-        self._explain_end()
+        self._play_in_passes(leaving)
+
+    def finish(self) -> None:
+        """Play out the time that is left."""
+        if self.study.request.seconds is not None:
+            self._play_in_passes(0.0)
+            self._explain_end()
 
     def game_seconds(self, subject: Subject, nodes: int) -> float:
         """The wall time of a game at a rung, with every thread busy; 0 if none was timed."""
         return self._cost(self.programme.rung(subject, nodes))
 
-    def _play_in_passes(self) -> None:
+    def _play_in_passes(self, leaving: float) -> None:
         """Each pass measures the cost of a game anew, and leaves all subjects level."""
-        whole, last = self._left(), False
-        while not last and (left := self._left()) > 0:
-            last, aim = left < LAST_PASS_SHARE * whole, self._aim(left)
+        whole, last = self._left() - leaving, False
+        while not last and (left := self._left() - leaving) > 0:
+            last, aim = left < LAST_PASS_SHARE * whole, self._aim(left + leaving / 2)
             planned = self._schedule(aim)
             targets = planned.targets(left * (0.9 if last else 0.3 if left > whole / 1.1 else 0.5))
             if all(row.played >= games for row, games in zip(planned.rows, targets)):
                 targets, last = planned.targets(left), True
-            self._fill_all(aim, targets, self._deadline())
+            self._fill_all(aim, targets, self._deadline() - leaving)
 
     def _aim(self, left: float) -> int:
         """The rung that will carry the headline."""

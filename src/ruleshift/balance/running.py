@@ -1,6 +1,6 @@
 """A study from start to Report, skipping whatever its folder already holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruleshift import measures, solving
@@ -29,10 +29,8 @@ LAYOUT = 2
 """The version of what a study keeps in its folder."""
 CLOSING_SECONDS = 1.5
 """Kept back for the report, and for what Python takes to start and to end."""
-CLOSING_SHARE = 0.05
-MOST_REVIEW_SECONDS = 20.0
-FLAW_SECONDS = 1.0
-"""Both for each subject. The search for a short win takes its second whatever it is allowed."""
+MOST_REVIEW_SECONDS, FLAW_SECONDS, FITTING_SECONDS = 20.0, 4.0, 1.0
+"""For each subject. Fitting piece values takes its second however few games there are."""
 
 
 def identity(
@@ -90,17 +88,32 @@ def _work(cast: Cast, programme: Programme, budget: float | None) -> None:
     best_play.try_proofs(cast, allowance(plan.PROOF_SHARE))
     best_play.play_deeply(cast, allowance(plan.DEEP_PLAY_SHARE))
     openings.study_openings(cast, allowance(plan.OPENINGS_SHARE))
-    count, share = len(study.subjects), allowance(plan.REVIEW_SHARE).seconds or 0.0
-    review = min(share + min(FLAW_SECONDS * count, 2 * share), MOST_REVIEW_SECONDS * count)
-    tables = Tables(cast, programme, review + min(CLOSING_SECONDS, CLOSING_SHARE * (budget or 0)))
+    _play_and_review(cast, programme, allowance(plan.REVIEW_SHARE).seconds)
+
+
+def _play_and_review(cast: Cast, programme: Programme, seconds: float | None) -> None:
+    """The search for flaws cannot be timed closely, so it comes before the last of the games."""
+    study, count, share = cast.study, len(cast.study.subjects), seconds or 0.0
+    closing = min(CLOSING_SECONDS, share)
+    review = min(share + min(FITTING_SECONDS * count, share), MOST_REVIEW_SECONDS * count)
+    flaws = min(FLAW_SECONDS * count, 3 * share)
+    tables = Tables(cast, programme, closing + review)
     study.standing.ladder = study.standing.ladder or tables.scale_ladder()
     study.save_standing()
-    tables.play()
-    parts = Allowance(None if budget is None else review).parts([1] * count)
-    for subject, part in zip(study.subjects, parts):
-        study.show(Progress("Reviewing the games", 1.0, detail=subject.name))
-        game_seconds = tables.game_seconds(subject, study.standing.ladder[0])
-        Reviewer(cast, programme, subject, game_seconds).review(part)
+
+    def reviewers(stage: str, seconds_for_all: float) -> Iterator[tuple[Reviewer, Allowance]]:
+        parts = Allowance(None if seconds is None else seconds_for_all).parts([1] * count)
+        for subject, part in zip(study.subjects, parts):
+            study.show(Progress(stage, 1.0, detail=subject.name))
+            game_seconds = tables.game_seconds(subject, study.standing.ladder[0])
+            yield Reviewer(cast, programme, subject, game_seconds), part
+
+    tables.play(leaving=flaws)
+    for reviewer, part in reviewers("Looking for broken rules", flaws):
+        reviewer.find_flaws(part)
+    tables.finish()
+    for reviewer, part in reviewers("Reviewing the games", review):
+        reviewer.review(part)
 
 
 def _warm_up(cast: Cast, subject: Subject) -> None:

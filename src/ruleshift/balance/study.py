@@ -25,6 +25,7 @@ from ruleshift.progress import Progress, Reporter
 from ruleshift.records.carried import carry
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, read_json
+from ruleshift.solving.results import Flaw
 
 Stored = TypeVar("Stored", bound=pydantic.BaseModel)
 FolderName = Annotated[str, pydantic.StringConstraints(pattern=r"^[a-z0-9-]+$")]
@@ -42,7 +43,8 @@ class Roster(pydantic.BaseModel):
     """The folder of the subject that holds the model which training started from."""
     max_moves: int
     opening_plies: int
-    reused: bool = False
+    reused_seconds: float | None = None
+    """What its models and games cost the earlier study that lent them, if one did."""
     models: list[Learning] = []
     checkpoints: list[Stage] = []
     """Of the first model, earliest first."""
@@ -86,6 +88,7 @@ class Notes(pydantic.BaseModel):
     best_play: BestPlay = BestPlay()
     diversity: Diversity = Diversity()
     fairest_openings: list[FairOpening] = []
+    flaws: list[Flaw] = []
     review: Review = Review()
     reviewed: tuple[str, int] = ("", 0)
     """The headline and the set openings of that review, and how many games it had."""

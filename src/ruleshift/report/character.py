@@ -9,10 +9,10 @@ from ruleshift.report.table import CHANGE, COUNT, FINE, FINE_SHARE, NUMBER, SHAR
 
 USES = {
     "used": "Any of these",
-    "added": "Moves that the baseline forbids",
-    "altered": "Moves with another effect",
-    "endings": "Endings scored otherwise",
-    "withheld": "Turns that lack a baseline's move",
+    "added": "New moves",
+    "altered": "Altered moves",
+    "endings": "Other endings",
+    "withheld": "Moves taken away",
 }
 
 
@@ -59,7 +59,7 @@ def _uses(game: GameReport) -> Iterator[list[Cell]]:
         use, inside, outside = uses[kind], uses[kind].outcomes, uses[kind].other_outcomes
         yield [
             game.name,
-            USES[kind] if use.games else "Anything that the baseline does otherwise",
+            USES[kind] if use.games else "Any difference",
             use.game_share,
             use.move_share,
             inside.first_player_score,

@@ -153,8 +153,9 @@ def _armies_word(verdict: str) -> str:
 def _best(report: Report) -> Iterator[list[str]]:
     for game in report.games:
         best = game.best_play
-        result = "Unknown" if best.value is None else OUTCOMES[best.value].capitalize()
-        how = "agree" if best.value is not None else "disagree or did not finish"
+        guess = f"{'A' if best.proven else 'Perhaps a'} {OUTCOMES[best.value]}"
+        result = "Unknown" if best.value is None else guess
+        how = "agree, which may be luck" if best.value is not None else "leave it open"
         deep = f"No proof. {len(best.results)} games at {best.nodes or 0:,} positions a move {how}"
         yield [game.name, result, "Proved" if best.proven else deep if best.nodes else "No proof"]
 

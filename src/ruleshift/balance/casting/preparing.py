@@ -65,8 +65,8 @@ def _course(study: Study) -> plan.Course:
 
 def _announcement(study: Study) -> str:
     request, course = study.request, study.players.course
-    new = [each.name for each in study.subjects if not study.roster(each).reused]
-    old = [each.name for each in study.subjects if study.roster(each).reused]
+    new = [each.name for each in study.subjects if study.roster(each).reused_seconds is None]
+    old = [each.name for each in study.subjects if each.name not in new]
     steps = [f"reuse the players and games of {listed(old)}"] if old else []
     if course and new:
         effort = course.effort_on(request.threads)

@@ -100,7 +100,7 @@ class Earlier:
         shutil.copytree(self.path / folder, target, dirs_exist_ok=True)
         own.models = [_moved(each, subject) for each in lent.models]
         own.checkpoints = [_moved(each, subject) for each in lent.checkpoints]
-        own.reused = True
+        own.reused_seconds = self.standing.seconds / len(self.players.rosters)
         study.standing.marks[subject.folder] = self.standing.marks.get(folder, {})
         notes = study.notes(subject)
         notes.diversity.divergence = notes.diversity.divergence_back = None

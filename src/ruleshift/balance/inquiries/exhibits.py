@@ -8,6 +8,7 @@ from ruleshift.balance.starts import codes_of
 from ruleshift.balance.wording import percent
 from ruleshift.drawing.views import GameView
 from ruleshift.games.game import Game, Position
+from ruleshift.measures.results import Example
 from ruleshift.records import Record
 
 MOST_PLIES = 600
@@ -34,18 +35,28 @@ def exhibits(
     if best.line and len(game.starts) == 1:
         title = "Best play" if best.proven else "The deepest game"
         found.append(Exhibit(kind="best_play", title=title, game=_spelt(game.start(), best.line)))
-    used = review.rule_use and review.rule_use.used
-    if used and (example := used.example) and example.ply < MOST_PLIES:
-        record = records[example.index]
-        ply = min(example.ply + 1, len(record.codes))
-        view = drawing.game_view(record.start, record.codes[:MOST_PLIES], marked=[ply])
-        found.append(Exhibit(kind="new_rule", title="The new rule in play", game=view, ply=ply))
+    use = review.rule_use
+    if use and use.used and use.withheld and use.used.games > use.withheld.games:
+        found += _new_rule("The new rule in play", use.used.example, 1, records)
+    elif use and use.withheld:
+        found += _new_rule("Here the baseline has another move", use.withheld.example, 0, records)
     for typical in measures.typical_games(records)[:3]:
         record = records[typical.index]
         title = f"A typical {KINDS[typical.result]} ({percent(typical.share)})"
         view = drawing.game_view(record.start, record.codes[:MOST_PLIES])
         found.append(Exhibit(kind="typical", title=title, game=view, ply=len(view.steps)))
     return found
+
+
+def _new_rule(
+    title: str, at: Example | None, later: int, records: Sequence[Record]
+) -> list[Exhibit]:
+    if at is None or at.ply >= MOST_PLIES:
+        return []
+    record = records[at.index]
+    ply = min(at.ply + later, len(record.codes))
+    view = drawing.game_view(record.start, record.codes[:MOST_PLIES], marked=[at.ply] * later)
+    return [Exhibit(kind="new_rule", title=title, game=view, ply=ply)]
 
 
 def move_names(position: Position) -> dict[str, str]:

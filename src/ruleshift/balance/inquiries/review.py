@@ -10,13 +10,14 @@ from ruleshift.balance.inquiries import exhibits, openings
 from ruleshift.balance.inquiries.allowance import Allowance
 from ruleshift.balance.programme import Programme
 from ruleshift.balance.series import Series
+from ruleshift.balance.study import Notes
 from ruleshift.balance.subjects import Subject
 from ruleshift.measures.results import FirstMoveGap, RuleUse
 from ruleshift.records import Record
 from ruleshift.solving.results import Flaw
 
 MOST_RECORDS = 20_000
-LEAST_RECORDS = 2000
+LEAST_RECORDS = 1500
 JUDGE_NODES = 100
 MOST_JUDGED_GAMES, MOST_JUDGED_POSITIONS = 400, 1000
 
@@ -31,22 +32,27 @@ class Reviewer:
         self.study, self.game, self.game_seconds = cast.study, subject.game, game_seconds
         self.headline = programme.rung(subject, programme.headline())
         self.records = list(itertools.islice(self._records(self.headline), MOST_RECORDS))
+        self.basis = f"{self.headline.key} {self.study.standing.openings}"
+
+    def find_flaws(self, allowance: Allowance) -> None:
+        if self._is_due(notes := self.study.notes(self.subject), allowance):
+            notes.flaws = solving.find_flaws(
+                self.game,
+                self.records,
+                self.cast.varied(self.headline, 0),
+                seed=self.study.seed(self.subject, "flaws"),
+                threads=self.study.request.threads,
+                seconds=allowance.left,
+            )
+            self.study.save_notes(self.subject, notes)
 
     def review(self, allowance: Allowance) -> None:
-        notes, records = self.study.notes(self.subject), self.records
-        basis, (earlier, games) = (
-            f"{self.headline.key} {self.study.standing.openings}",
-            notes.reviewed,
-        )
-        # A few more minutes would buy a hastier review, of nearly the same games.
-        if allowance.seconds is not None and basis == earlier and len(records) < 1.25 * games:
+        if not self._is_due(notes := self.study.notes(self.subject), allowance):
             return
-        found = notes.review = Review()
-        notes.reviewed = basis, len(records)
-        parts = allowance.parts([1, 4, 1, 2, 3])
+        found, records, parts = Review(), self.records, allowance.parts([1, 2, 5, 6])
+        notes.review, notes.reviewed = found, (self.basis, len(records))
         found.rule_use = self._rule_use(next(parts))
-        found.flaws = self._flaws(found.rule_use, next(parts))
-        self._value_pieces(found, next(parts))
+        found.flaws = [*notes.flaws, *self._unused_rule(found.rule_use)]
         policy = openings.instinct(self.cast, self.subject) if self.cast.trained else None
         found.first_moves = measures.first_moves(self.game, records, policy)
         if len(self.game.starts) == 1:
@@ -56,8 +62,14 @@ class Reviewer:
             found.move_names = exhibits.move_names(start)
         notes.diversity.first_move_gap = self._first_move_gap(found, next(parts))
         self._judge_games(found, next(parts))
+        self._value_pieces(found, next(parts))
         found.exhibits = exhibits.exhibits(self.game, notes.best_play, found, records)
         self.study.save_notes(self.subject, notes)
+
+    def _is_due(self, notes: Notes, allowance: Allowance) -> bool:
+        """A few more minutes would only buy a hastier review of nearly the same games."""
+        basis, games = notes.reviewed
+        return allowance.seconds is None or basis != self.basis or len(self.records) > 1.25 * games
 
     def _records(self, series: Series) -> Iterator[Record]:
         starts = [series.game.start(index) for index in range(len(series.game.starts))]
@@ -129,18 +141,10 @@ class Reviewer:
             min(games // 2, 100),
         )
 
-    def _flaws(self, use: RuleUse | None, allowance: Allowance) -> list[Flaw]:
-        flaws = solving.find_flaws(
-            self.game,
-            self.records,
-            self.cast.varied(self.headline, 0),
-            seed=self.study.seed(self.subject, "flaws"),
-            threads=self.study.request.threads,
-            seconds=allowance.left,
-        )
+    def _unused_rule(self, use: RuleUse | None) -> list[Flaw]:
         baseline = self.subject.baseline
         differs = baseline and baseline.game.rules.digest != self.game.rules.digest
-        if differs and use and use.used and use.withheld and use.same_start:
-            unused = solving.unused_rule(self.records, use.used.games + use.withheld.games)
-            flaws += [unused] if unused else []
-        return flaws
+        if not (differs and use and use.used and use.withheld and use.same_start):
+            return []
+        unused = solving.unused_rule(self.records, use.used.games + use.withheld.games)
+        return [unused] if unused else []

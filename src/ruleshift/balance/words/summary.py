@@ -1,5 +1,6 @@
 """The findings in five or six sentences, for a designer who wants no statistics."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -188,10 +189,12 @@ def _fairness(game: GameReport) -> str:
 
 def _rule_use(game: GameReport) -> Iterator[Sentence]:
     use = game.rule_use
-    if use and use.used and use.used.games:
+    if not (use and use.used and use.withheld):
+        return
+    if use.used.games > use.withheld.games:
         share = percent(use.used.game_share.value)
         yield Sentence(USEFUL, f"The new rule comes into play in {share} of games.")
-    elif use and use.withheld and use.withheld.games:
+    elif use.withheld.games:
         share = percent(use.withheld.game_share.value)
         text = f"In {share} of games, a player lacks a move that {game.baseline} would allow."
         yield Sentence(USEFUL, text)
@@ -235,11 +238,12 @@ def _of_several(report: Report, topics: Sequence[GameReport]) -> Iterator[Senten
     ranks = [rank for rank in report.ranking if rank.name in {game.name for game in games}]
     if ranks and ranks[0].decisive.value > ranks[-1].decisive.value:
         most, least = ranks[0], ranks[-1]
+        close = any(a.more_decisive[b.name] < 0.975 for a, b in itertools.pairwise(ranks))
         yield Sentence(
             URGENT,
             f"Of the {len(ranks)} games, {most.name} had the most decisive results "
             f"({percent(most.decisive.value)} won) and {least.name} the fewest "
-            f"({percent(least.decisive.value)}).",
+            f"({percent(least.decisive.value)}){', though neighbours may swap places' * close}.",
         )
     for measure in ("draw_rate", "first_player_score", "length"):
         if found := [each for each in report.comparisons if each.measure == measure]:
@@ -248,12 +252,12 @@ def _of_several(report: Report, topics: Sequence[GameReport]) -> Iterator[Senten
             values = [f"{amount(getattr(g, measure).value, measure, 0)} in {g.name}" for g in games]
             yield Sentence(USEFUL, f"{TOPICS[measure].capitalize()} is {_some(values)}.")
     parts = [
-        f"{claim} in {_some(names)}"
+        f"{claim} in {_some(names) if len(names) < len(topics) else 'all of them'}"
         for verdict, claim in (
             ("fair", "the sides are even"),
             ("first", "the first player is favoured"),
             ("second", "the second player is favoured"),
-            ("unsure", "fairness is not settled"),
+            ("unsure", "fairness is still open"),
         )
         if (names := [game.name for game in topics if game.fairness.verdict == verdict])
     ]
@@ -274,8 +278,11 @@ def _grouped(report: Report, found: Sequence[Comparison]) -> str:
             claim = f"{word} in" if parts else _CLAIMS[measure].format(word).lower()
             parts.append(f"{claim} {_some(names)}")
     if unsure := [each.variant for each in found if each.verdict == "unsure"]:
-        parts.append(f"{'it' if parts else TOPICS[measure]} is not settled for {_some(unsure)}")
-    figure = f" ({_figures(report, found[0])['other']})" if not baselines else ""
+        rest = _some(unsure) if len(unsure) <= 2 else f"the other {len(unsure)}"
+        others = f"it is not settled for {rest}"
+        parts.append(others if parts else f"no change in {TOPICS[measure]} is settled")
+    moves = " moves" * (measure == "length")
+    figure = f" ({_figures(report, found[0])['other']}{moves})" if not baselines else ""
     return f"Compared with {against}{figure}, {'; '.join(parts)}."
 
 
@@ -283,8 +290,8 @@ def _basis(report: Report) -> str:
     rungs = [game.rung(report.headline_nodes) for game in report.games]
     unfinished = sum(rung.unfinished for rung in rungs)
     stopped = f" ({unfinished:,} of them unfinished)" if unfinished else ""
-    learning = any(game.strength.still_improving for game in report.games)
-    doubt = "they were still improving fast, and " if learning else ""
+    learning = [game.strength.still_improving for game in report.games]
+    doubt = f"{'they' if all(learning) else 'some'} were still improving fast, and " * any(learning)
     return (
         f"This rests on {counted(sum(rung.games for rung in rungs), 'game')}{stopped} at "
         f"{think_time(report.headline_nodes)}, by {players_of(report)}; {doubt}stronger players "
