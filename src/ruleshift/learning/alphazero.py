@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ruleshift.compute.threads import run_jobs
-from ruleshift.errors import RulesError
+from ruleshift.errors import InputError, RulesError
 from ruleshift.files import write_file
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
@@ -58,6 +58,11 @@ class _Run:
         self.learner = Learner(game, self.recipe, seed, None if saved else start)
         self.learner.steps = self.log.steps
         state = self.learner.state()
+        if any(tensor.shape != state[name].shape for name, tensor in saved.items()):
+            raise InputError(
+                f"{folder}: this run trains a network with other inputs than {game.name} has now. "
+                "Start again with another --out."
+            )
         for name, tensor in saved.items():
             state[name][...] = tensor
         self.replay = Replay(game, self.recipe.capacity, min(self.log.shards, default=0))

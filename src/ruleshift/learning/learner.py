@@ -41,7 +41,8 @@ def find_gradients(network: SparseNetwork, examples: Examples) -> tuple[float, f
     network.zero_grad()
     (VALUE_WEIGHT * value + (queries * query_gradient).sum()).backward()
     assert sums.grad is not None
-    embedding.spread_gradient(table, examples.features, sums.grad.numpy())
+    scratch = np.zeros(len(table.parts) + 1, np.uint32), np.empty(examples.features.size, np.uint32)
+    embedding.spread_gradient(table, examples.features, sums.grad.numpy(), *scratch)
     return functional.mse_loss(advantages.detach().tanh(), values).item(), policy
 
 

@@ -86,6 +86,8 @@ def recipe_for(
         max_plies=max(60, 3 * plies),
         random_plies=min(max(3, plies // 3), 24),
         result_weight=max(0.9, 1 - 7 / plies),
+        # A short game has few good openings, and self-play would only repeat them.
+        random_share=min(max(0.5, 32 / plies), 0.9),
     )
     row_bytes = game.starts[0].nbytes + 4 * SAMPLES + 4
     return Recipe(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleshift.games import referee
+from ruleshift.games.features import NO_FEATURE
 from ruleshift.games.game import Game
 from ruleshift.games.hooks import NO_MOVE
 from ruleshift.games.referee import Referee
@@ -25,7 +26,7 @@ class Examples(NamedTuple):
     """B positions as the network sees them, with M legal moves in all."""
 
     features: Array
-    """int32[B, slots]"""
+    """int32[B, slots]: the active ones first."""
     values: Array
     """float32[B]"""
     first_move: Array
@@ -83,6 +84,17 @@ def _spread_samples(
             run = 0
 
 
+@inline
+def _close_gaps(features: Array) -> None:
+    """Move the active features to the front, so that the learner need not visit empty slots."""
+    count = 0
+    for slot in range(len(features)):
+        feature = features[slot]
+        features[slot] = NO_FEATURE
+        features[np.uint64(count)] = feature
+        count += feature != NO_FEATURE
+
+
 @entry
 def _encode(
     game: Referee,
@@ -101,6 +113,7 @@ def _encode(
             symmetry = 0
             referee.copy_state(ring.states[row], state)
         referee.features(game, state, out.features[b])
+        _close_gaps(out.features[b])
         out.values[b] = ring.values[row]
         # With no history, a move that only superko forbids is listed, and has no share.
         count = referee.legal_moves(game, state, dice[:0], moves)

@@ -63,9 +63,11 @@ class Style(NamedTuple):
     nodes: int
     max_plies: int
     random_plies: int
-    """Half of the games open with up to this many random moves, for variety."""
+    """Some of the games open with up to this many random moves, for variety."""
     result_weight: float
     """The lambda of TD(lambda): 1 learns values from results alone, 0 from searches alone."""
+    random_share: float = 0.5
+    """Which share of the games does."""
 
 
 class _Desk(NamedTuple):
@@ -127,7 +129,8 @@ def _play_one(
 ) -> tuple[int, int, int]:
     """Play from desk.state into `out`, from ply `first`. Returns plies, result and nodes."""
     state, dice, nodes, ply, value = desk.state, desk.dice, 0, 0, 0.0
-    random_plies = random_below(dice, 2) * random_below(dice, style.random_plies + 1)
+    varied = random_fraction(dice) < style.random_share
+    random_plies = random_below(dice, style.random_plies + 1) if varied else 0
     while True:
         count = referee.legal_moves(game, state, desk.history[:ply], desk.moves)
         result = referee.result(game, state, desk.history[:ply], count)

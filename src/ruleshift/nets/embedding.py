@@ -77,13 +77,23 @@ def new_table(features: Features, width: int, spread: float, random: np.random.G
     )
 
 
+@inline
+def _length(indices: Array) -> int:
+    """How many come before the first NO_FEATURE."""
+    for i in range(len(indices)):
+        if indices[i] == NO_FEATURE:
+            return i
+    return len(indices)
+
+
 @entry
 def add_rows(rows: Array, indices: Array, out: Array) -> None:
-    """out[b] = the sum of the rows in indices[b]."""
+    """out[b] = the sum of the rows in indices[b], which ends at its first NO_FEATURE."""
     width = rows.shape[1]
     for b in range(len(indices)):
+        active = indices[b][: _length(indices[b])]
         for first in range(0, width, LANES):
-            store(out, b * width + first, sum_of_rows(rows, indices[b], first))
+            store(out, b * width + first, sum_of_rows(rows, active, first))
 
 
 @inline
@@ -109,12 +119,28 @@ def take_up(table: Table, indices: Array) -> None:
 
 
 @entry
-def spread_gradient(table: Table, indices: Array, gradient: Array) -> None:
-    """The backward pass of `add_rows(table.sums, indices, ...)`."""
+def spread_gradient(
+    table: Table, indices: Array, gradient: Array, ends: Array, users: Array
+) -> None:
+    """The backward pass of `add_rows(table.sums, indices, ...)`.
+
+    Positions are first sorted by feature, so that each row of the table is written once.
+    ends: uint32[F + 1], zeros; users: uint32[indices.size], scratch.
+    """
     width = table.rows.shape[1]
     for b in range(len(indices)):
-        for first in range(0, width, LANES):
-            _add_to_rows(table.gradient, indices[b], first, load(gradient, b * width + first))
+        for feature in indices[b][: _length(indices[b])]:
+            ends[feature + 1] += 1
+    for feature in range(1, len(ends)):
+        ends[feature] += ends[feature - 1]
+    for b in range(len(indices)):
+        for feature in indices[b][: _length(indices[b])]:
+            users[ends[feature]] = b
+            ends[feature] += 1
+    for feature in range(NO_FEATURE + 1, len(ends) - 1):
+        found = users[ends[feature - 1] : ends[feature]]
+        for first in range(0, width if len(found) else 0, LANES):
+            store(table.gradient, feature * width + first, sum_of_rows(gradient, found, first))
 
 
 @entry

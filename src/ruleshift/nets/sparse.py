@@ -68,6 +68,8 @@ class Sparse(NamedTuple):
     """uint32[slots, 2]: offsets of the rows that come and go."""
     sums: Array
     """int16[3, H]: the sum of rows for each colour, then the present hidden vector."""
+    last: Array
+    """The state that the hidden vector is of."""
     query: Array
     move_features: Array
 
@@ -110,6 +112,7 @@ def new_sparse(game: Game, weights: Weights) -> Sparse:
         aligned((3, -(-slots // LANES) * LANES), np.int32),
         np.zeros((slots, 2), np.uint32),
         sums,
+        ~game.starts[0],
         aligned((weights.move_rows.shape[1],), np.float32),
         np.zeros((game.max_moves, game.move_features.slots), np.int32),
     )
@@ -136,6 +139,12 @@ def _note_changes(net: Sparse, side: int) -> int:
 @kernel
 def _find_hidden(net: Sparse, game: Referee, state: Array) -> None:
     """Write the hidden vector of `state` to net.sums[2]."""
+    differs = False
+    for i in range(len(state)):
+        differs |= state[i] != net.last[i]
+        net.last[i] = state[i]
+    if not differs:  # Its moves are often asked for just after its value.
+        return
     referee.features(game, state, net.active[2][: net.slots])
     side = as_int(hooks.colour(game.tables, state))
     count = _note_changes(net, side)

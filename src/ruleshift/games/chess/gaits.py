@@ -43,6 +43,13 @@ def words(sets: list[Squares]) -> Array:
     return np.frombuffer(packed, "<u8").reshape(-1, 2)
 
 
+def as_sets(flags: Array) -> Array:
+    """bool[n, squares] to uint64[n, 2]."""
+    padded = np.zeros((len(flags), 128), bool)
+    padded[:, : flags.shape[1]] = flags
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
+
+
 def _ray(width: int, height: int, square: int, x: int, y: int, limit: int) -> Squares:
     rank, file = divmod(square, width)
     return sum(

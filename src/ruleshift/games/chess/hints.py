@@ -21,7 +21,7 @@ from ruleshift.games.chess.layout import (
 )
 from ruleshift.games.chess.legality import blast
 from ruleshift.games.chess.play import rebuild
-from ruleshift.games.chess.sets import NONE, get, has, members, only, size
+from ruleshift.games.chess.sets import get, has, members, only, size
 from ruleshift.kernel import Array, as_int, inline, kernel
 
 MAX_URGENCY = 1000
@@ -37,10 +37,7 @@ def captures_and_promotions(t: Record, s: Record, moves: Array) -> int:
         if count > 0:
             return count
     count = add_captures(t, s, True, moves, 0)
-    pawns = NONE
-    for square in members(get(s.side, s.colour) & get(t.pawn_brink, s.colour)):
-        if t.pawn[s.board[square]]:
-            pawns |= only(square)
+    pawns = get(s.side, s.colour) & get(s.pawns) & get(t.pawn_brink, s.colour)
     if pawns:
         count = add_steps(t, s, pawns, get(t.zone, s.colour) & ~get(s.occupied), True, moves, count)
     return count
@@ -135,15 +132,12 @@ def in_check(tables: ChessTables, state: Array) -> bool:
 @kernel
 def skip_turn(tables: ChessTables, state: Array) -> bool:
     t, s = tables_of(tables.memory), state_of(state)
-    if t.zugzwang or s.check:
+    if t.zugzwang or s.check or not get(s.side, s.colour) & ~(get(s.guards) | get(s.pawns)):
         return False
-    for square in members(get(s.side, s.colour) & ~get(s.guards)):
-        if not t.pawn[s.board[square]]:
-            s.colour ^= 1
-            s.skipper, s.reversible = NO_SQUARE, 0
-            survey(t, s)
-            return True
-    return False
+    s.colour ^= 1
+    s.skipper, s.reversible = NO_SQUARE, 0
+    survey(t, s)
+    return True
 
 
 @hooks.reversible_plies.register(ChessTables)

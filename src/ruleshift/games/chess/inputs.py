@@ -1,8 +1,10 @@
 """The network's inputs, all from the mover's side: Black sees the ranks reversed.
 
-Position: | each square | castling | wait | en passant | clock | colour | checks | hands
-Move:     | piece and target | piece and origin | tactics | victim, new piece or castling
+Position: | each square | castling | wait | en passant | clock | tension | colour | checks | hands |
+          | for each square: activity, and where it is from the enemy king
+Move:     | piece and target | piece and origin | tactics | victim, new piece or castling | aims
 
+`activity` has what goes beyond where the pieces stand.
 Blocks are named by letter and have no axis over piece types, so adding a piece to a game changes
 none of its other blocks.
 """
@@ -10,7 +12,20 @@ none of its other blocks.
 import numpy as np
 
 from ruleshift.games import hooks
-from ruleshift.games.chess.attacks import far_reach
+from ruleshift.games.chess.activity import (
+    SLOTS_PER_SQUARE,
+    TENSION,
+    activity_blocks,
+    describe_side,
+    fill_activity,
+    freedom,
+    map_side,
+    map_words,
+    maps_of,
+    pawn_way,
+    tension,
+)
+from ruleshift.games.chess.attacks import reach
 from ruleshift.games.chess.hints import outweighs
 from ruleshift.games.chess.layout import (
     CASTLE,
@@ -19,8 +34,7 @@ from ruleshift.games.chess.layout import (
     NO_SQUARE,
     NORMAL,
     PIECE_SHIFT,
-    PIECES,
-    WALL,
+    TIERS,
     ChessTables,
     Record,
     new_piece_of,
@@ -31,22 +45,22 @@ from ruleshift.games.chess.layout import (
     tables_of,
     target_of,
 )
-from ruleshift.games.chess.sets import NONE, Squares, get, has, holds, members, put
+from ruleshift.games.chess.sets import NONE, get, has, holds, members, only, put, size
 from ruleshift.games.chess.variant import Variant
 from ruleshift.games.features import NO_FEATURE, Block, Features
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.memory import Struct, stack_array
 
-COMMON_SLOTS, MOVE_SLOTS = 4, 4
+COMMON_SLOTS, MOVE_SLOTS = 5, 5
 MAX_COUNT = 8
 """Pieces in hand and checks to give are told apart up to this many."""
 CLOCK_STAGES = 5
 WAIT_STAGES = 4
 NO_VICTIM, CHEAPER, EQUAL, DEARER = range(4)
-# Sets that describe moves, kept at indices that are no piece's. The rest are `find_checks`'s.
-ATTACKED, BY_PAWNS, SUPPORTED = WALL, WALL + 1, WALL + 2
-map_words = stack_array(2 * PIECES, np.uint64)
-maps_of = Struct([("sets", np.uint64, (PIECES, 2))]).view
+# Sets that describe moves. Those before them are `prey`'s.
+ATTACKED, SUPPORTED = TIERS, TIERS + 1
+set_words = stack_array(2 * (TIERS + 3), np.uint64)
+sets_of = Struct([("sets", np.uint64, (TIERS + 3, 2))]).view
 
 
 def position_features(variant: Variant, t: Record, by_colour: bool) -> Features:
@@ -56,21 +70,25 @@ def position_features(variant: Variant, t: Record, by_colour: bool) -> Features:
     shared = [("owner",), ("owner", "rank"), ("owner", *place), ("owner", "attacked", "defended")]
     counted = {"owner": 2, "count": MAX_COUNT}
     blocks = [Block(f"piece {letter.upper()}", axes, shared) for letter in variant.letters]
+    blocks += [block for letter in variant.letters for block in activity_blocks(variant, letter)]
     blocks += [
         Block("castling", {"ours": 4, "theirs": 4}, [("ours",), ("theirs",)]),
         Block("moves until castling", {"stage": WAIT_STAGES}),
         Block("en passant", {"file": variant.width}, [()]),
         Block("move count", {"stage": CLOCK_STAGES}),
+        TENSION,
     ]
     counts_checks = variant.settings.checks_to_win > 0
     blocks += [Block("colour", {"colour": 2})] * by_colour
     blocks += [Block("checks left", counted)] * counts_checks
     blocks += [Block(f"hand {x.upper()}", counted, [("owner",)]) for x in variant.hand_letters]
-    slots = variant.squares + COMMON_SLOTS + by_colour + 2 * counts_checks
+    slots = (1 + SLOTS_PER_SQUARE) * variant.squares + COMMON_SLOTS + by_colour + 2 * counts_checks
     features = Features(blocks, slots + 2 * len(variant.hand_letters))
+    fill_activity(variant, t, features)
     offset = features.offsets.get
     t.castling_feature, t.wait_feature = offset("castling"), offset("moves until castling")
     t.passant_feature, t.clock_feature = offset("en passant"), offset("move count")
+    t.tension_feature = offset(TENSION.name)
     t.colour_feature = offset("colour", NO_FEATURE)
     t.checks_feature = offset("checks left", NO_FEATURE)
     for piece, letter in variant.pieces.items():
@@ -85,12 +103,14 @@ def move_features(variant: Variant, t: Record) -> Features:
     place = {"rank": variant.height, "file": variant.width}
     tactics = {"victim": 4, "danger": 3, "support": 2, "escape": 3, "check": 2}
     parts = [("victim", "danger"), ("danger", "support"), ("danger", "escape"), ("check",)]
+    aims = {"risky": 2, "threats": 3, "aim": 3, "scope": 8}
     kinds: list[tuple[str, str, dict[str, int], list[tuple[str, ...]]]] = [
         ("to_feature", "to", place, [(), ("rank",)]),
         ("from_feature", "from", place, [("rank",)]),
         ("tactic_feature", "tactics", tactics, parts),
         ("taken_feature", "taken", {"owner": 2, "defended": 2}, [("owner",)]),
         ("new_feature", "new", {"dropped": 2}, []),
+        ("aim_feature", "aims", aims, [("risky", "threats"), ("risky", "aim"), ("scope",)]),
     ]
     blocks = [
         Block(f"{letter.upper()} {name}", axes, shared)
@@ -159,32 +179,12 @@ def features(tables: ChessTables, state: Array, out: Array) -> None:
         out[squares + 3] = t.clock_feature + min(stage, CLOCK_STAGES) - 1
     if t.colour_feature != NO_FEATURE or t.checks_feature != NO_FEATURE or t.hands:
         optional_features(t, s, out)
-
-
-@inline
-def pawn_attacks(t: Record, s: Record, colour: int) -> Squares:
-    found = NONE
-    for square in members(get(s.side, colour) & ~get(s.riders)):
-        piece = s.board[square]
-        found |= get(t.leaps, piece, square) & get(t.if_pawn, piece)
-    return found
-
-
-@inline
-def find_checks(t: Record, s: Record, checks: Array) -> None:
-    """Write checks[piece]: from where each of the mover's pieces would attack the enemy king.
-
-    The colours move in opposite directions, so that is where the enemy's piece would go from it.
-    """
-    us, king = as_int(s.colour), NO_SQUARE
-    for square in members(get(s.guards) & get(s.side, us ^ 1)):
-        king = square
-    for white in t.white_pieces:
-        if white == EMPTY:
-            break
-        piece = as_int(white) | us
-        found = NONE if king == NO_SQUARE else far_reach(t, piece ^ 1, king, get(s.occupied))
-        put(found, checks, piece)
+    maps = maps_of(map_words())
+    for colour in range(2):
+        map_side(t, s, colour, maps)
+    out[squares + 4] = t.tension_feature + tension(t, s, maps)
+    for owner in range(2):
+        describe_side(t, s, maps, owner, out[len(out) - SLOTS_PER_SQUARE * squares :])
 
 
 @inline
@@ -198,22 +198,38 @@ def special_feature(t: Record, move: int) -> int:
     return t.sort_feature + (NORMAL if queenside else sort)
 
 
+@inline
+def prey(t: Record, s: Record, sets: Array) -> None:
+    """Write sets[tier]: the enemy pieces that a piece of that tier would gain by taking."""
+    them = as_int(s.colour) ^ 1
+    loose = get(s.side, them) & ~(get(s.attacks, them) | get(s.guards))
+    for tier in range(TIERS):
+        put(NONE, sets, tier)
+    for square in members(get(s.side, them) & ~get(s.guards)):
+        tier = as_int(t.tier[s.board[square]])
+        put(get(sets, tier) | only(square), sets, tier)
+    for tier in range(TIERS - 1, -1, -1):
+        dearer = get(sets, tier)
+        put(loose, sets, tier)
+        loose |= dearer
+
+
 @hooks.move_features.register(ChessTables)
 @kernel
 def describe_moves(tables: ChessTables, state: Array, moves: Array, count: int, out: Array) -> None:
     t, s = tables_of(tables.memory), state_of(state)
-    us = as_int(s.colour & 1)
-    maps = maps_of(map_words()).sets
-    find_checks(t, s, maps)
-    put(get(s.attacks, us ^ 1), maps, ATTACKED)
-    put(pawn_attacks(t, s, us ^ 1), maps, BY_PAWNS)
-    put(get(s.support), maps, SUPPORTED)
-    put(get(s.attacks, us), maps, SUPPORTED + 1)
+    us, maps, sets = as_int(s.colour & 1), maps_of(map_words()), sets_of(set_words()).sets
+    map_side(t, s, us ^ 1, maps)
+    prey(t, s, sets)
+    put(get(s.attacks, us ^ 1), sets, ATTACKED)
+    put(get(s.support), sets, SUPPORTED)
+    put(get(s.attacks, us), sets, SUPPORTED + 1)
+    kings, around = get(s.guards) & get(s.side, us ^ 1), get(t.around, us ^ 1, s.king[us ^ 1])
     for i in range(count):
         move = as_int(moves[i])
         origin, target = origin_of(move), target_of(move)
         piece, victim = as_int(s.board[origin]), as_int(s.board[target])
-        attacked = holds(maps, ATTACKED, target)
+        attacked = holds(sets, ATTACKED, target)
         start = t.from_feature[piece] + t.seen[us, origin]
         event = t.taken_feature[victim] + (2 * (victim & 1 ^ us ^ 1) + attacked) * (victim != EMPTY)
         if move >> PIECE_SHIFT != 0:
@@ -222,11 +238,22 @@ def describe_moves(tables: ChessTables, state: Array, moves: Array, count: int, 
                 victim, start = EMPTY, NO_FEATURE
                 piece = new_piece_of(move) | us if sort_of(move) == DROP else piece
         # A piece that moves as it captures is itself one of the attackers of its target.
-        support = holds(maps, SUPPORTED + (t.divergent[piece] & (victim == EMPTY)), target)
-        danger = attacked + holds(maps, BY_PAWNS, target)
-        escape = holds(maps, ATTACKED, origin) + holds(maps, BY_PAWNS, origin)
+        support = holds(sets, SUPPORTED + (t.divergent[piece] & (victim == EMPTY)), target)
+        tier = as_int(t.tier[piece])
+        unsafe = get(maps.below, us ^ 1, max(tier, 1))
+        danger = attacked + has(unsafe, target)
+        escape = holds(sets, ATTACKED, origin) + has(unsafe, origin)
+        found = reach(t, piece, target, get(s.occupied) & ~only(origin))
         tactic = (((t.trade[piece, victim] * 3 + danger) * 2 + support) * 3 + escape) * 2
+        threats, aim = min(size(found & get(sets, tier)), 2), min(size(found & around), 2)
+        if t.pawn[piece]:
+            scope = pawn_way(t, maps, us, target)
+        else:
+            scope = freedom(found & ~(get(s.side, us) | unsafe))
         out[i, 0] = t.to_feature[piece] + t.seen[us, target]
         out[i, 1] = start
-        out[i, 2] = t.tactic_feature[piece] + tactic + holds(maps, piece, target)
+        out[i, 2] = t.tactic_feature[piece] + tactic + bool(found & kings)
         out[i, 3] = event
+        out[i, 4] = (
+            t.aim_feature[piece] + (((danger > support) * 3 + threats) * 3 + aim) * 8 + scope
+        )

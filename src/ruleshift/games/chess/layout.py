@@ -33,6 +33,8 @@ WALL = 54
 PLAIN, UPGRADED, EX_PAWN = 0, 64, 128
 """Forms. UPGRADED is FEN's `+P`, and keeps its old letter; EX_PAWN is `Q~`."""
 PIECES = 192
+TIERS = 4
+"""Classes of pieces, by how freely they move."""
 
 # A gait is one way of moving. Gait `piece` is how it captures, and QUIET + piece how it moves.
 QUIET = PIECES
@@ -79,7 +81,6 @@ TABLES = Struct(
         _sets("region", GAITS),
         _sets("sources", 2, MAX_SQUARES),  # from where a colour could attack a square
         _sets("brink", PIECES),  # from where a piece could promote
-        _sets("if_pawn", PIECES),  # ALL or NONE, which spares a branch
         _sets("alive", PIECES),  # where it may stop without promoting
         _sets("special_origins", 2),  # from where a move may need more than the check mask
         _sets("drop_region", WALL),
@@ -87,6 +88,12 @@ TABLES = Struct(
         _sets("line_starts", 4),  # squares that have a neighbour at line_steps[i]
         *(_sets(name) for name in ("board", "dark")),
         *(_sets(name, 2) for name in ("zone", "pawn_brink", "en_passant", "flag")),
+        # For the network's inputs; those by colour are as that colour faces.
+        *(_sets(name, 128) for name in ("own_file", "next_files", "abreast")),
+        *(_sets(name, 2, 128) for name in ("ahead", "front", "around")),
+        ("offset", np.uint8, (2, 128, 128)),  # [colour, king, square]
+        ("rank", np.uint8, (2, 128)),
+        ("activity_feature", np.int32, (PIECES, 2, 2)),  # [piece, owner, slot]
         ("first_term", np.uint16, GAITS),
         ("styles", np.uint8, MAX_TERMS),
         ("seen", np.uint8, (2, 128)),  # the square as a colour sees it
@@ -98,14 +105,14 @@ TABLES = Struct(
         ("line_steps", np.int32, 4),
         ("castling_files", np.int32, 2),  # queenside, kingside
         *((name, np.uint8, 2) for name in ("has_king", "may_pass", "flag_race")),
-        *_by_piece(np.uint8, "letter", "upgrade", "to_hand", "material", "group"),
+        *_by_piece(np.uint8, "letter", "upgrade", "to_hand", "material", "group", "tier"),
         *_by_piece(np.int16, "worth"),
         *_by_piece(np.uint8, "rides", "divergent", "royal", "pawn", "resets", "skips", "passant"),
         *_by_piece(np.uint8, "blast_proof", "flag_piece", "one_per_file", "no_drop_mate"),
         *_by_piece(np.int32, "feature", "hand_feature", "to_feature", "from_feature"),
-        *_by_piece(np.int32, "tactic_feature", "taken_feature", "new_feature"),
+        *_by_piece(np.int32, "tactic_feature", "taken_feature", "new_feature", "aim_feature"),
         *_numbers("castling_feature", "wait_feature", "passant_feature", "clock_feature"),
-        *_numbers("checks_feature", "colour_feature", "sort_feature"),
+        *_numbers("checks_feature", "colour_feature", "sort_feature", "tension_feature"),
         *_numbers("width", "squares", "castling_from", "line", "flag_count", "checks_to_win"),
         *_numbers("stalemate", "clock_limit", "repetitions", "repetition_value"),
         *_numbers("extinction_value", "extinction_count", "extinction_rival", "groups"),
@@ -123,6 +130,7 @@ STATE = Struct(
         _sets("side", 2),
         _sets("occupied"),  # walls included
         _sets("riders"),  # pieces whose attacks depend on other pieces
+        _sets("pawns"),
         _sets("guards"),  # pieces that may not be left under attack
         _sets("attacks", 2),
         _sets("support"),  # squares that the mover attacks twice

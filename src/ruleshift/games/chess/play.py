@@ -48,6 +48,7 @@ def place(t: Record, s: Record, piece: int, square: int) -> None:
     put(get(s.side, piece & 1) | spot, s.side, piece & 1)
     put(get(s.occupied) | spot, s.occupied)
     put(get(s.riders) | (spot if t.rides[piece] else NONE), s.riders)
+    put(get(s.pawns) | (spot if t.pawn[piece] else NONE), s.pawns)
     s.king[piece & 1] = square if t.royal[piece] else as_int(s.king[piece & 1])
 
 
@@ -60,6 +61,7 @@ def lift(t: Record, s: Record, square: int) -> int:
     put(get(s.side, piece & 1) & rest, s.side, piece & 1)
     put(get(s.occupied) & rest, s.occupied)
     put(get(s.riders) & rest, s.riders)
+    put(get(s.pawns) & rest, s.pawns)
     s.king[piece & 1] = NO_SQUARE if t.royal[piece] else as_int(s.king[piece & 1])
     if s.rights != 0:
         first = 2 * (piece & 1)
@@ -181,6 +183,7 @@ def rebuild(t: Record, s: Record) -> None:
     s.key = 0
     put(NONE, s.occupied)
     put(NONE, s.riders)
+    put(NONE, s.pawns)
     for colour in range(2):
         put(NONE, s.side, colour)
         s.king[colour] = NO_SQUARE

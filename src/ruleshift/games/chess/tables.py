@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ruleshift.games.chess.gaits import Gait, lay_out, words
+from ruleshift.games.chess.gaits import Gait, as_sets, lay_out, words
 from ruleshift.games.chess.layout import (
     COLOUR_BOUND,
     EVERY_PIECE,
@@ -27,7 +27,7 @@ from ruleshift.games.chess.layout import (
     piece_letter,
     tables_of,
 )
-from ruleshift.games.chess.sets import ALL, NONE, Squares, get, put
+from ruleshift.games.chess.sets import Squares, get, put
 from ruleshift.games.chess.variant import FILES, Variant
 from ruleshift.kernel import Array
 from ruleshift.rules.betza import Style, Term, parse
@@ -108,9 +108,9 @@ class Tables:
         worth = WORTH_PER_SQUARE * (2 * attack.mobility + quiet.mobility) / 3
         t.worth[piece] = 0 if letter in v.royal else min(math.ceil(worth), MAX_WORTH)
         hits = _as_flags(t.span[piece, : v.squares], v.squares)
-        t.sources[colour, : v.squares] |= _as_sets(hits.T)
+        t.sources[colour, : v.squares] |= as_sets(hits.T)
         can_move = quiet.span.any(axis=1) | v.settings.dead_ends
-        t.alive[piece] = _as_sets(np.atleast_2d(can_move))[0]
+        t.alive[piece] = as_sets(np.atleast_2d(can_move))[0]
         most = int(np.bitwise_count(attack.everything | quiet.everything).sum(axis=1).max())
         choices = len(v.promotions[colour]) * (letter in v.pawns) + (letter in v.upgrades)
         self.most_moves = max(self.most_moves, most * (choices + 1))
@@ -119,7 +119,6 @@ class Tables:
         v, t, keys = self.variant, self.t, self.variant.settings
         t.letter[piece] = piece_code(letter)
         t.royal[piece], t.pawn[piece] = letter in v.royal, letter in v.pawns
-        put(ALL if letter in v.pawns else NONE, t.if_pawn, piece)
         t.passant[piece] = "e" in v.betza[letter]
         t.resets[piece] = letter in v.chosen("move_rule_pieces", keys.move_rule_pieces, v.pawns)
         t.blast_proof[piece] = letter in v.chosen("blast_proof", keys.blast_proof, v.pawns)
@@ -169,7 +168,7 @@ class Tables:
                 v.terms[letter], 1 - 2 * colour, v.width, v.height, v.double_step[colour]
             )
             near = (reach.everything & t.zone[colour]).any(axis=1)
-            t.brink[piece] = _as_sets(near[np.newaxis])[0]
+            t.brink[piece] = as_sets(near[np.newaxis])[0]
             if letter in v.pawns:
                 t.pawn_brink[colour] |= t.brink[piece]
             t.brink[piece] |= t.zone[colour]
@@ -253,10 +252,3 @@ def _as_flags(sets: Array, squares: int) -> Array:
     return np.unpackbits(
         sets.astype("<u8").view(np.uint8), axis=1, count=squares, bitorder="little"
     )
-
-
-def _as_sets(flags: Array) -> Array:
-    """bool[n, squares] to uint64[n, 2]."""
-    padded = np.zeros((len(flags), 128), bool)
-    padded[:, : flags.shape[1]] = flags
-    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
