@@ -26,6 +26,18 @@ def test_a_variant_with_an_added_piece_starts_with_its_parents_opinions():
         assert found == pytest.approx(expected, abs=0.01)
 
 
+def test_a_renamed_knight_starts_with_all_that_the_parent_knows_of_knights():
+    chess = ruleshift.load("chess")
+    start = "rhbqkbhr/pppppppp/8/8/8/8/PPPPPPPP/RHBQKBHR w KQkq - 0 1"
+    variant = ruleshift.load("chess", pieces={"h": "N"}, start=start)
+    parent = starting_model(variant, cached=False)
+    network = SparseNetwork(variant, parent.widths, seed=0)
+    network.adopt(parent, variant)
+    child = Model(network.model_tensors(network.weights()), card_for(variant))
+    for found, expected in zip(opinion(variant, child), opinion(chess, parent), strict=True):
+        assert found == pytest.approx(expected, abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("name", "changes", "ancestor"),
     [

@@ -1,7 +1,7 @@
 """How a family lays out the inputs of the sparse network."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 NO_FEATURE = 0
 
@@ -22,6 +22,8 @@ class Block:
     name: str
     axes: dict[str, int]
     shared: list[tuple[str, ...]] | tuple[()] = ()
+    stand_ins: tuple[str, ...] = field(default=(), compare=False)
+    """Training from a model that lacks this block starts it as the first of these that it has."""
 
     @property
     def size(self) -> int:

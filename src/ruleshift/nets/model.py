@@ -47,15 +47,21 @@ def layout(features: Features) -> Layout:
     return [(block.name, block.axes) for block in features.blocks]
 
 
-def common_rows(stored: Layout, features: Features) -> tuple[Array, Array]:
-    """The indices, in a model's table and in a game's, of the blocks that both have."""
+def common_rows(stored: Layout, features: Features, borrow: bool = False) -> tuple[Array, Array]:
+    """The indices, in a model's table and in a game's, of the blocks that both have.
+
+    borrow: a block that the model lacks is matched with one of its stand-ins.
+    """
     old = Features([Block(name, axes) for name, axes in stored], 0)
-    blocks = [block for block in features.blocks if (block.name, block.axes) in stored]
-    old_rows, new_rows = (
-        np.array([side.offsets[b.name] + i for b in blocks for i in range(b.size)], np.int64)
-        for side in (old, features)
-    )
-    return old_rows, new_rows
+    old_rows: list[int] = []
+    new_rows: list[int] = []
+    for block in features.blocks:
+        names = [block.name, *(block.stand_ins if borrow else ())]
+        if name := next((name for name in names if (name, block.axes) in stored), None):
+            old_rows += range(old.offsets[name], old.offsets[name] + block.size)
+            first = features.offsets[block.name]
+            new_rows += range(first, first + block.size)
+    return np.array(old_rows, np.int64), np.array(new_rows, np.int64)
 
 
 def card_for(game: Game, **facts: Any) -> Card:

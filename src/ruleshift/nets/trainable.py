@@ -55,7 +55,7 @@ class SparseNetwork(nn.Module):
         return {**dense, "rows": self.table.rows, "move_rows": self.move_table.rows}
 
     def adopt(self, model: Model, game: Game) -> None:
-        """Take over a model of the same widths. Features that it lacks keep their random start."""
+        """Take over a model of the same widths. What it has nothing for keeps its random start."""
         weights = self.weights()
         present = self.model_tensors(weights)
         for name in weights.keys() - {"rows", "move_rows"}:
@@ -64,7 +64,7 @@ class SparseNetwork(nn.Module):
             ("rows", model.card.features, game.features, self.scale),
             ("move_rows", model.card.move_features, game.move_features, 1.0),
         ):
-            old, new = common_rows(stored, features)
+            old, new = common_rows(stored, features, borrow=True)
             weights[name][new] += (model.tensors[name][old] - present[name][new]) / scale
 
     def model_tensors(self, weights: dict[str, Array]) -> dict[str, Array]:

@@ -9,6 +9,10 @@ Blocks are named by letter and have no axis over piece types, so adding a piece 
 none of its other blocks.
 """
 
+import dataclasses
+import functools
+import re
+
 import numpy as np
 
 from ruleshift.games import hooks
@@ -63,6 +67,28 @@ set_words = stack_array(2 * (TIERS + 3), np.uint64)
 sets_of = Struct([("sets", np.uint64, (TIERS + 3, 2))]).view
 
 
+def _laid_out(variant: Variant, t: Record, blocks: list[Block], slots: int) -> Features:
+    """Give each piece's blocks those of the other pieces as stand-ins, the most alike first."""
+
+    def unlikeness(letter: str, other: str) -> tuple[bool, bool, bool, int]:
+        return (
+            (letter in variant.royal) != (other in variant.royal),
+            (letter in variant.pawns) != (other in variant.pawns),
+            set(variant.terms[letter]) != set(variant.terms[other]),
+            abs(int(t.worth[piece_code(letter)]) - int(t.worth[piece_code(other)])),
+        )
+
+    def with_stand_ins(block: Block) -> Block:
+        found = re.search(r"\b[A-Z]\b", block.name)
+        if not found:
+            return block
+        alike = sorted(variant.letters, key=functools.partial(unlikeness, found[0].lower()))
+        names = (block.name.replace(found[0], letter.upper()) for letter in alike)
+        return dataclasses.replace(block, stand_ins=tuple(names))
+
+    return Features([with_stand_ins(block) for block in blocks], slots)
+
+
 def position_features(variant: Variant, t: Record, by_colour: bool) -> Features:
     """Lay out the position's blocks, and write their offsets to the tables."""
     place = {"rank": variant.height, "file": variant.width}
@@ -83,7 +109,7 @@ def position_features(variant: Variant, t: Record, by_colour: bool) -> Features:
     blocks += [Block("checks left", counted)] * counts_checks
     blocks += [Block(f"hand {x.upper()}", counted, [("owner",)]) for x in variant.hand_letters]
     slots = (1 + SLOTS_PER_SQUARE) * variant.squares + COMMON_SLOTS + by_colour + 2 * counts_checks
-    features = Features(blocks, slots + 2 * len(variant.hand_letters))
+    features = _laid_out(variant, t, blocks, slots + 2 * len(variant.hand_letters))
     fill_activity(variant, t, features)
     offset = features.offsets.get
     t.castling_feature, t.wait_feature = offset("castling"), offset("moves until castling")
@@ -117,7 +143,7 @@ def move_features(variant: Variant, t: Record) -> Features:
         for letter in variant.letters
         for _, name, axes, shared in kinds
     ]
-    features = Features([*blocks, Block("special move", {"sort": 5})], MOVE_SLOTS)
+    features = _laid_out(variant, t, [*blocks, Block("special move", {"sort": 5})], MOVE_SLOTS)
     t.sort_feature = features.offsets["special move"]
     for piece, letter in variant.pieces.items():
         for field, name, _, _ in kinds:
