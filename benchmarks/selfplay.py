@@ -14,11 +14,12 @@ from pathlib import Path
 
 import ruleshift
 from benchmarks.measure import Options, Row, Skipped, rate
+from ruleshift.api.options import DEFAULT_MINUTES
 from ruleshift.compute.threads import core_count
 from ruleshift.files import cache_folder
 from ruleshift.kernel.dice import new_dice
 from ruleshift.kernel.stopping import new_stop_flag
-from ruleshift.learning.recipe import recipe_for
+from ruleshift.learning.recipe import Recipe, recipe_for
 from ruleshift.learning.selfplay import self_play
 from ruleshift.nets.model import Model, card_for
 from ruleshift.players.model import ModelPlayer
@@ -37,15 +38,20 @@ GAMES_AT_ONCE = 16
 NODES_PER_SECOND = "nodes/CPU-s"
 
 
+def usual_recipe(game: ruleshift.Game) -> Recipe:
+    """What `train` uses on two cores when given no options."""
+    return recipe_for(game, 60 * DEFAULT_MINUTES, 2)
+
+
 def untrained(game: ruleshift.Game) -> Model:
     from ruleshift.learning.learner import Learner  # Spares the worker processes PyTorch.
 
-    return Model(Learner(game, recipe_for(game), 0).tensors(averaged=True), card_for(game))
+    return Model(Learner(game, usual_recipe(game), 0).tensors(averaged=True), card_for(game))
 
 
 def _self_player(game: ruleshift.Game, model: Model) -> Callable[[], int]:
     """A function that plays the next few games, and returns their network evaluations."""
-    weights, style, running = model.weights_for(game), recipe_for(game).style, new_stop_flag()
+    weights, style, running = model.weights_for(game), usual_recipe(game).style, new_stop_flag()
     firsts = itertools.count(0, GAMES_AT_ONCE)
 
     def play() -> int:
@@ -63,7 +69,7 @@ def _pgx_speeds(game: ruleshift.Game, model: Model, options: Options) -> dict[in
     job = {
         "game": name,
         "widths": model.widths,
-        "simulations": recipe_for(game).style.nodes,
+        "simulations": usual_recipe(game).style.nodes,
         "batches": batches,
         "seconds": options.seconds,
         "cache": str(cache_folder() / "jax"),
@@ -81,7 +87,7 @@ def against_pgx(options: Options) -> Iterator[Row]:
         theirs = _pgx_speeds(game, model, options)
         batch = max(theirs, key=theirs.__getitem__)
         sizes = "-".join(map(str, model.widths))
-        note = f"{recipe_for(game).style.nodes} simulations, widths {sizes}, its batch {batch}"
+        note = f"{usual_recipe(game).style.nodes} simulations, widths {sizes}, its batch {batch}"
         yield Row(
             game.name, ours, NODES_PER_SECOND, "pgx + mctx", theirs[batch], note, {"pgx": theirs}
         )

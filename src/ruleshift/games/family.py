@@ -91,6 +91,8 @@ class Family(ABC):
     """How many symmetries `reflect` knows, the identity (0) included."""
     playouts_tell: bool = True
     """Whether random playouts say anything about who is ahead."""
+    has_margins = False
+    """Whether `hooks.graded_result` tells a narrow win from a wide one."""
     colours: tuple[str, str] = ("First", "Second")
 
     @abstractmethod

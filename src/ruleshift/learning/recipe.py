@@ -95,4 +95,6 @@ def recipe_for(
         style=style,
         capacity=min(MAX_REPLAY_POSITIONS, MAX_REPLAY_BYTES // row_bytes),
         head_start=start.card.positions if start else 0,
+        # A margin is so much less noisy than a result that it stays worth more than the searches.
+        least_result_weight=min(0.88, style.result_weight) if game.family.has_margins else 0.5,
     )

@@ -5,6 +5,9 @@ from typing import Any
 from ruleshift.games.referee import Referee
 from ruleshift.kernel import Array, hook
 
+NOTE = 64
+"""The numbers that an evaluator may keep with a position, from its value until its moves."""
+
 
 @hook
 def advantage(evaluator: Any, game: Referee, state: Array, history: Array) -> float:
@@ -22,3 +25,16 @@ def move_logits(
     """Write logits[:count]: float32, the log of each move's prior plus any constant."""
     for i in range(count):
         logits[i] = 0.0
+
+
+@hook
+def take_note(evaluator: Any, note: Array) -> None:
+    """Just after `advantage`, write to note: float32[NOTE] whatever helps `noted_logits`."""
+
+
+@hook
+def noted_logits(
+    evaluator: Any, game: Referee, state: Array, moves: Array, count: int, note: Array, out: Array
+) -> None:
+    """As `move_logits`, for a position of which a note was taken."""
+    move_logits(evaluator, game, state, moves, count, out)

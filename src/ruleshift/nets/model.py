@@ -17,6 +17,7 @@ from ruleshift.games.features import Block, Features
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.vectors import LANES
+from ruleshift.nets.evaluator import NOTE
 from ruleshift.nets.sparse import Weights, pack
 
 FORMAT = 1
@@ -143,6 +144,7 @@ class Model:
         hidden, value, policy = self.widths
         shapes = tensor_shapes(game.features.size, game.move_features.size, hidden, value, policy)
         whole = min(self.widths) and not (hidden % (2 * LANES) or value % LANES or policy % LANES)
+        whole = whole and policy <= NOTE
         if not whole or any(self.tensors[name].shape != shapes[name] for name in shapes):
             raise ModelError(f"{self.source}: the model is damaged: a tensor has the wrong shape.")
         return self._weights

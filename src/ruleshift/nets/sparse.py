@@ -198,13 +198,28 @@ def move_logits(
     net: Sparse, game: Referee, state: Array, moves: Array, count: int, logits: Array
 ) -> None:
     _find_hidden(net, game, state)
+    take_note(net, net.query)
+    noted_logits(net, game, state, moves, count, net.query, logits)
+
+
+@evaluator.take_note.register(Sparse)
+@kernel
+def take_note(net: Sparse, note: Array) -> None:
+    """The query, which spares a node's expansion the features and the first layer."""
     width = len(net.query)
     for first in range(0, width, LANES):
-        store(net.query, first, _head(net, len(net.weights.head_bias) - width + first))
-    net.query[0] = 1.0
+        store(note, first, _head(net, len(net.weights.head_bias) - width + first))
+    note[0] = 1.0
+
+
+@evaluator.noted_logits.register(Sparse)
+@kernel
+def noted_logits(
+    net: Sparse, game: Referee, state: Array, moves: Array, count: int, note: Array, out: Array
+) -> None:
     referee.move_features(game, state, moves, count, net.move_features)
     for i in range(count):
-        logits[i] = score_move(net.weights.move_rows, net.move_features[i], net.query)
+        out[i] = score_move(net.weights.move_rows, net.move_features[i], note[: len(net.query)])
 
 
 @inline

@@ -57,6 +57,8 @@ class Tree(NamedTuple):
     """NODE[N]"""
     states: Array
     """[N, S]"""
+    notes: Array
+    """float32[N, NOTE]: the evaluator's, from when it valued the node."""
     moves: Array
     """int32[E]"""
     priors: Array
@@ -78,6 +80,7 @@ def new_tree(game: Game, simulations: int, uct: bool = False) -> Tree:
     return Tree(
         np.empty(nodes, NODE),
         np.empty((nodes, game.starts.shape[1]), game.starts.dtype),
+        np.empty((nodes, evaluator.NOTE), np.float32),
         np.empty(edges, np.int32),
         np.empty(edges, np.float32),
         np.empty(edges, np.uint32),
@@ -170,7 +173,10 @@ def expand(tree: Tree, game: Referee, net: Any, index: int, history: Array) -> N
     count = referee.prune_moves(game, state, moves, count)
     priors = tree.priors[first : first + count]
     if count > 1:
-        evaluator.move_logits(net, game, state, moves, count, priors)
+        if node.visits:
+            evaluator.noted_logits(net, game, state, moves, count, tree.notes[index], priors)
+        else:
+            evaluator.move_logits(net, game, state, moves, count, priors)
         softmax(priors)
     else:
         priors[0] = 1.0
@@ -268,7 +274,9 @@ def evaluate(tree: Tree, game: Referee, net: Any, leaf: int, history: Array) -> 
             expand(tree, game, net, leaf, history)  # It may be mate.
     if node.proven != UNPROVEN:
         return float(node.proven)
-    return 1 - 2 / (1 + math.exp(2 * evaluator.advantage(net, game, state, history)))
+    advantage = evaluator.advantage(net, game, state, history)
+    evaluator.take_note(net, tree.notes[leaf])
+    return 1 - 2 / (1 + math.exp(2 * advantage))
 
 
 @inline

@@ -47,6 +47,7 @@ class GoSettings(Settings):
 
 class Go(StoneFamily):
     settings: GoSettings
+    has_margins = True
 
     def __init__(self, rules: Rules) -> None:
         settings = self.settings = checked(rules, GoSettings)
