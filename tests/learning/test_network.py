@@ -84,7 +84,24 @@ def test_a_model_file_keeps_its_weights_and_its_rules():
     loaded = load_model("m.safetensors")
     assert loaded.card.rules["settings"]["width"] == 6
     assert loaded.card.search == "alphabeta"
-    assert all(np.array_equal(loaded.tensors[name], model.tensors[name]) for name in model.tensors)
+    for name, tensor in model.tensors.items():
+        error = np.abs(tensor).max(axis=-1, keepdims=True) / 127 * name.endswith("rows")
+        assert (np.abs(loaded.tensors[name] - tensor) <= error).all()
+    loaded.save(Path("again.safetensors"))
+    again = load_model("again.safetensors")
+    assert all(np.array_equal(again.tensors[name], loaded.tensors[name]) for name in model.tensors)
+    assert model.digest == loaded.digest == again.digest
+
+
+def test_a_model_of_the_first_format_opens_whole():
+    model = random_model(ruleshift.load("connect-four", width=6))
+    halves = {name: model.tensors[name].astype(np.float16) for name in ("rows", "move_rows")}
+    card = model.card.model_copy(update={"format": 1}).model_dump_json()
+    safetensors.numpy.save_file(model.tensors | halves, "m.safetensors", {"ruleshift": card})
+    loaded = load_model("m.safetensors")
+    assert all(
+        np.array_equal(loaded.tensors[name], x) for name, x in (model.tensors | halves).items()
+    )
 
 
 def test_a_model_for_another_board_is_refused():

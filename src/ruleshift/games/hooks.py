@@ -116,6 +116,16 @@ def material_lead(tables: Any, state: Array) -> float:
 
 
 @hook
+def hunt(tables: Any, state: Array) -> float:
+    """Where one side has only to run the other down, how far it has come; elsewhere 0.
+
+    It is positive when the mover is the hunter, and on the scale of `material_lead`. Self-play
+    meets such endings too seldom for a network to tell their stages apart.
+    """
+    return 0.0
+
+
+@hook
 def graded_result(tables: Any, state: Array, result: int) -> float:
     """What training makes of a finished game's result, in [-1, 1], for colour 0.
 

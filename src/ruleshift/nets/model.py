@@ -20,7 +20,9 @@ from ruleshift.kernel.vectors import LANES
 from ruleshift.nets.evaluator import NOTE
 from ruleshift.nets.sparse import Weights, pack
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 kept the two tables as float16, without steps."""
+TABLES = ("rows", "move_rows")
 MODEL_FILE = "model.safetensors"
 OTHER_RULES_DISCOUNT = 4
 SearchName: TypeAlias = Literal["tree", "alphabeta"]
@@ -101,7 +103,7 @@ class Model:
     @functools.cached_property
     def digest(self) -> str:
         """A hash of the weights."""
-        return hashlib.sha256(safetensors.numpy.save(self._stored())).hexdigest()[:12]
+        return hashlib.sha256(safetensors.numpy.save(_restored(self._stored()))).hexdigest()[:12]
 
     @functools.cached_property
     def _weights(self) -> Weights:
@@ -153,15 +155,25 @@ class Model:
         return replace(self, card=self.card.model_copy(update={"search": search}))
 
     def save(self, path: Path) -> None:
-        metadata = {"ruleshift": self.card.model_dump_json()}
+        card = self.card.model_copy(update={"format": max(self.card.format, FORMAT)})
+        metadata = {"ruleshift": card.model_dump_json()}
         write_file(path, safetensors.numpy.save(self._stored(), metadata))
 
     def _stored(self) -> dict[str, Array]:
-        # Half precision is as fine as the kernels' own for the two large tables.
-        return {
-            name: np.ascontiguousarray(tensor, np.float16 if name.endswith("rows") else np.float32)
-            for name, tensor in self.tensors.items()
-        }
+        """A table's row is bytes times a step: a power of two, so saving again changes nothing."""
+        stored = {name: np.ascontiguousarray(x, np.float32) for name, x in self.tensors.items()}
+        for name in TABLES:
+            largest = np.abs(stored[name]).max(axis=1, keepdims=True)
+            steps = stored[f"{name}_steps"] = np.ldexp(np.float32(1), np.frexp(largest / 127.5)[1])
+            stored[name] = np.rint(stored[name] / steps).astype(np.int8)
+        return stored
+
+
+def _restored(stored: dict[str, Array]) -> dict[str, Array]:
+    tensors = {name: stored[name] for name in tensor_shapes(0, 0, 0, 0, 0)}
+    for name in TABLES:
+        tensors[name] = stored[name].astype(np.float32) * stored.get(f"{name}_steps", 1)
+    return tensors
 
 
 class _Version(pydantic.BaseModel):
@@ -182,8 +194,8 @@ def load_model(path: str | Path) -> Model:
             newer = _Version.model_validate_json(text).format > FORMAT
             if not newer:
                 card = Card.model_validate_json(text)
-                tensors = {name: stored.get_tensor(name) for name in tensor_shapes(0, 0, 0, 0, 0)}
-    except (safetensors.SafetensorError, KeyError, TypeError, pydantic.ValidationError):
+                tensors = _restored({name: stored.get_tensor(name) for name in stored.keys()})  # noqa: SIM118
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
         raise ModelError(f"{file}: this is not a ruleshift model, or it is damaged.") from None
     if newer:
         raise ModelError(f"{file}: a newer ruleshift wrote this model. Upgrade to read it.")

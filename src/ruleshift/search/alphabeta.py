@@ -18,6 +18,7 @@ from ruleshift.search.frames import (
     BANNED,
     FULL,
     GUESSES,
+    HUNTING,
     LEADER,
     MAX_PLY,
     NEXT,
@@ -107,6 +108,15 @@ def _list_moves(
 
 
 @inline
+def _estimate(work: AlphaBeta, game: Referee, net: Any, state: Array, history: Array) -> int:
+    """A hunt counts only once it is on at the root, so that no piece is given up to start one."""
+    advantage = evaluator.advantage(net, game, state, history)
+    if work.counts[HUNTING]:  # In a hunt that the evaluator holds to be a draw, it counts little.
+        advantage += min(abs(advantage), 1.0) * hooks.hunt(game.tables, state)
+    return as_int(max(-MAX_ESTIMATE, min(SCORE_UNIT * advantage, MAX_ESTIMATE)))
+
+
+@inline
 def _judge_by_estimate(work: AlphaBeta, game: Referee, ply: int, heuristic: bool) -> int:
     """Extend a check, stand pat, or set up a skipped turn. Returns a score, or NO_SCORE."""
     frame = work.frames[ply]
@@ -161,8 +171,7 @@ def _enter(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int) -> i
     elif frame.checked and not at_limit:
         frame.estimate = NO_SCORE
     else:
-        estimate = SCORE_UNIT * evaluator.advantage(net, game, state, history)
-        frame.estimate = as_int(max(-MAX_ESTIMATE, min(estimate, MAX_ESTIMATE)))
+        frame.estimate = _estimate(work, game, net, state, history)
     if at_limit:
         return frame.estimate
     score = _judge_by_estimate(work, game, ply, heuristic)
@@ -293,6 +302,7 @@ def search(
     counts, root = work.counts, work.frames[0]
     counts[NODES], counts[NODE_LIMIT], counts[ROOT_PLY] = 0, nodes, ply
     counts[VARIETY], counts[SALT] = variety * SCORE_UNIT, random_fraction(dice) * 2.0**52
+    counts[HUNTING] = referee.uses_heuristics(game, state) and hooks.hunt(game.tables, state) != 0
     referee.copy_state(state, work.states[0])
     root.mover = referee.mover(game, state)
     move, score = NO_MOVE, 0

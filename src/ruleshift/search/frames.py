@@ -31,7 +31,7 @@ FRAME = np.dtype(
     )
 )  # fmt: skip
 SKIPPING, REDUCED, SCOUTING, FULL, NEXT = range(5)
-NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT, LEADER, BANNED = range(8)
+NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT, LEADER, BANNED, HUNTING = range(9)
 
 
 class AlphaBeta(NamedTuple):
@@ -45,9 +45,9 @@ class AlphaBeta(NamedTuple):
     """float32[MAX_PLY, max_moves]: the higher, the sooner a move is tried."""
     table: Array
     counts: Array
-    """int64[8]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
+    """int64[9]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
     ROOT_PLY, the length of the root's history; VARIETY and SALT, which make the root's bonuses;
-    LEADER, the last round's choice; BANNED."""
+    LEADER, the last round's choice; BANNED; HUNTING, whether `hooks.hunt` applies at the root."""
     banned: Array
     """int32[max_moves]: the first counts[BANNED] are moves that the root may not play."""
     selective: bool
@@ -61,7 +61,7 @@ def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
         np.empty((MAX_PLY, game.max_moves), np.int32),
         np.empty((MAX_PLY, game.max_moves), np.float32),
         new_table(nodes),
-        np.zeros(8, np.int64),
+        np.zeros(9, np.int64),
         np.zeros(game.max_moves, np.int32),
         selective,
     )

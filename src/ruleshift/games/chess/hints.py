@@ -26,6 +26,8 @@ from ruleshift.kernel import Array, as_int, inline, kernel
 
 MAX_URGENCY = 1000
 DECISIVE_WORTH = 50
+OFF_CENTRE, CLOSE = 2.0, 2.0
+"""What a hunt gains by a king in the corner, and by kings side by side."""
 
 
 @kernel
@@ -116,6 +118,24 @@ def material_lead(tables: ChessTables, state: Array) -> float:
             worth += as_int(s.hand[piece]) * as_int(t.worth[piece])
         lead += -worth if owner else worth
     return (-lead if t.wants_to_lose else lead) / DECISIVE_WORTH
+
+
+@hooks.hunt.register(ChessTables)
+@kernel
+def hunt(tables: ChessTables, state: Array) -> float:
+    """Pieces without pawns mate a bare king by driving it to a corner, with their own king near."""
+    t, s = tables_of(tables.memory), state_of(state)
+    hunter = as_int(size(get(s.side, 0)) == 1)
+    king, prey = as_int(s.king[hunter]), as_int(s.king[hunter ^ 1])
+    if size(get(s.side, hunter ^ 1)) > 1 or get(s.pawns) or max(king, prey) == NO_SQUARE:
+        return 0.0
+    if t.special_ends or t.wants_to_lose or t.hands:
+        return 0.0
+    width, height = as_int(t.width), as_int(t.squares // t.width)
+    off_centre = abs(2 * (prey % width) - width + 1) + abs(2 * (prey // width) - height + 1)
+    apart = abs(king % width - prey % width) + abs(king // width - prey // width)
+    progress = (OFF_CENTRE * off_centre + CLOSE * (width + height - apart)) / (width + height)
+    return progress if hunter == s.colour else -progress
 
 
 @hooks.in_check.register(ChessTables)
