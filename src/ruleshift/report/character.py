@@ -51,11 +51,12 @@ def character_tables(report: Report) -> Iterator[Table]:
 
 
 def _uses(game: GameReport) -> Iterator[list[Cell]]:
-    """The kinds that arose, and their sum unless it would repeat the only one."""
+    """The kinds that arose, and all of them together unless that would repeat one."""
     uses = {kind: use for kind in USES if (use := getattr(game.rule_use, kind, None))}
     seen = [kind for kind in ("added", "altered", "endings") if kind in uses and uses[kind].games]
+    mixed = any(seen) and uses["used"].games > max(uses[kind].games for kind in seen)
     withheld = ["withheld"] if "withheld" in uses and uses["withheld"].games else []
-    for kind in [*seen, *["used"] * (len(seen) > 1), *withheld] or ["used"] * bool(uses):
+    for kind in [*seen, *["used"] * mixed, *withheld] or ["used"] * bool(uses):
         use, inside, outside = uses[kind], uses[kind].outcomes, uses[kind].other_outcomes
         yield [
             game.name,

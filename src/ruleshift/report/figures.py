@@ -59,7 +59,7 @@ class Topic:
             if (tree := game.diversity.network or game.diversity.search)
         }
         if trees:
-            yield _histograms("Lines by their rarity, %", trees)
+            yield _histograms("Lines by rarity (%)", trees)
             by_ply = [_by_ply(tree.candidates) for tree in trees.values()]
             yield Chart("Candidate moves", "move", list(trees), Lines.through(by_ply, True))
         diversity = self.game.diversity
@@ -70,7 +70,7 @@ class Topic:
             after = {
                 f"after {self.game.called(tree.after[0])}": tree for tree in (gap.other, gap.one)
             }
-            yield _histograms("Two first moves: lines, %", after)
+            yield _histograms("After two first moves (%)", after)
 
 
 def _histograms(title: str, trees: dict[str, Openings]) -> Chart:
