@@ -4,8 +4,10 @@ import collections
 import shutil
 
 import pytest
+from toy_games import graph_game
 
 import ruleshift
+from ruleshift.arena.games import play_game
 from ruleshift.balance.casting.pie import Opener
 from ruleshift.balance.casting.variety import LEVELS, PaperPlayer, StudyPlayer
 from ruleshift.balance.starts import with_turn_reversed
@@ -49,6 +51,13 @@ def test_the_pie_rules_opener_plays_even_moves_and_only_good_ones_are_swapped():
     assert swapped == {"a1": True, "a2": False}
 
 
+def test_a_turn_is_all_of_a_seats_moves_in_a_row():
+    line = {"start": (0, "again"), "again": (0, "reply"), "reply": (1, "end"), "end": 0}
+    player = ruleshift.player("random", game := graph_game(line))
+    played = play_game(game, (player, player), 0, new_stop_flag(), seed=0, max_moves=None)
+    assert (len(played.codes), played.turns) == (3, 2)
+
+
 def test_the_papers_player_samples_by_visits_and_then_plays_its_best():
     game = ruleshift.load("tic-tac-toe")
     player, start = PaperPlayer(Opinionated(game), LEVELS[0], 1), game.start()
@@ -81,7 +90,7 @@ def test_plain_uct_gives_the_same_report_without_training():
     assert [g.rung(1500).first_player_score.value for g in report.games] == [1, 0]
     pie = report.game("pie")
     assert (pie.models, pie.diversity.network) == ([], None) and pie.diversity.search
-    assert report.comparisons[0].verdict == "lower"
+    assert report.comparisons[0].ladder[-1].verdict == "lower"
 
 
 def test_a_player_with_no_nodes_has_one_rung():

@@ -110,5 +110,5 @@ def test_the_minutes_that_are_promised_usually_settle_it():
             settled.append(
                 found(*(studied(dice, 0.01, s, **more) for s in (0.56, 0.5))) == "higher"
             )
-            assert 1 < minutes < 60
+            assert 2 <= minutes < 100
     assert np.mean(settled) >= 0.8

@@ -256,11 +256,8 @@ def test_an_earlier_study_lends_its_models_and_games(finished, copy):
     assert (baseline.reused, new.reused, new.baseline) == (True, False, "tic-tac-toe")
     assert (baseline.models, baseline.rungs) == (finished.games[0].models, finished.games[0].rungs)
     assert [model.games for model in new.models] == [model.games for model in baseline.models]
-    assert not any(
-        "tic-tac-toe" in step.stage + step.detail
-        for step in steps[1:]
-        if "Review" not in step.stage
-    )
+    work = [step for step in steps if step.stage.startswith(("Learning", "Playing", "Solving"))]
+    assert work and all("tall" in step.stage + step.detail for step in work)
     assert games_in(copy) == games_in(finished.page.parent)
 
 

@@ -152,7 +152,7 @@ class Balance(BaseModel):
     verdict: Fairness
     margin: float
     trend: Trend
-    minutes_to_settle: float | None
+    minutes_to_settle: int | None
     armies: Armies | None
 
 
@@ -272,7 +272,7 @@ class Comparison(Finding):
     variant: str
     baseline: str
     measure: MeasureName
-    minutes_to_settle: float | None
+    minutes_to_settle: int | None
     needs_higher_cap: bool
     """Whether unfinished games could reverse it, however many more were played."""
     ladder: list[Finding]

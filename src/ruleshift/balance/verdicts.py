@@ -51,7 +51,7 @@ def trend(ladder: Sequence[Estimate], margin: float) -> Trend:
 
 def minutes_to_settle(
     change: Estimate, margin: float, nodes: int, games: Mapping[int, int], seconds: float
-) -> float:
+) -> int:
     """The --minutes in all that would probably settle `change`, if it is as large as it looks.
 
     games: how many each rule set has, by think time; `change` was measured at `nodes`.
@@ -63,5 +63,5 @@ def minutes_to_settle(
     done = sum(max(1, rung) * max(1, count) for rung, count in games.items())
     work = work_for(math.ceil(growth * max(1, games[nodes])), nodes, list(games))
     minutes = max(seconds, 1.0) / 60 * max(work / done, 1.5)
-    step = 10 ** math.floor(math.log10(minutes) - 0.7)
-    return round(math.ceil(minutes / step) * step, 6)
+    step = 10 ** max(0, math.floor(math.log10(minutes) - 0.7))
+    return math.ceil(minutes / step) * step

@@ -44,9 +44,8 @@ def duration(seconds: float) -> str:
     return f"{round(seconds / 3600, 1):g} hours"
 
 
-def minutes(count: float) -> str:
-    """As a number that --minutes takes."""
-    return f"{count:,g} minute" + ("" if count == 1 else "s")
+def minutes(count: int) -> str:
+    return counted(count, "minute")
 
 
 def think_time(nodes: int) -> str:

@@ -74,16 +74,13 @@ def study(
     """Learn each game and its parent, play them, and report how they differ.
 
     Args:
-        baseline: Compare with these rules in place of the parent, or with none. An earlier
-            study's folder lends its models and games.
+        baseline: Compare with these rules, an earlier study's folder, or none.
         minutes: The time for the whole study, first compilation aside. Default: 10.
         nodes: The think times to play at, in nodes a move.
         games: How many games to play at each think time.
         opening: Also play on from these moves, as in "e4 e5 f4". May be repeated.
-        player: A second opinion: train nothing, and let this PLAYER play, as in uct or
-            uci:stockfish.
-        protocol: With paper, play as the AlphaZero study did: from nothing, by tree search, and
-            20 plies sampled by visits.
+        player: A second opinion: train nothing, and let this PLAYER play, such as uct.
+        protocol: With paper: learn from nothing, search a tree, and sample 20 plies by visits.
     """
     if not rules:
         raise InputError("study needs RULES, as in 'ruleshift study torpedo'.")
