@@ -4,7 +4,9 @@ import pytest
 
 from ruleshift.arena.games import Played
 from ruleshift.cli.tune import read_vary
+from ruleshift.errors import InputError
 from ruleshift.tuning.standing import Standing
+from ruleshift.tuning.state import Request, State
 from ruleshift.tuning.tally import tally
 
 
@@ -32,6 +34,11 @@ def test_on_a_plateau_the_setting_at_the_turn_wins_whatever_the_luck():
         plateau = [games(won, 0, 100 - won) for won in wins]
         right += on_a_scale(*plateau, games(losses=100), games(losses=100)).leader == 4
     assert right == 100
+
+
+def test_a_setting_that_clearly_differs_from_the_leader_does_not_tie_with_it():
+    standing = on_a_scale(games(340, 0, 60), games(400), games(losses=400))
+    assert (standing.leader, standing.ties_with_leader()) == (1, [])
 
 
 def test_a_setting_near_even_beats_a_lopsided_one_at_the_turn():
@@ -68,3 +75,29 @@ def test_other_aims(target, leader):
 )
 def test_values_as_people_type_them(texts, values):
     assert read_vary(texts) == values
+
+
+def asking(seconds=None, games=None):
+    return Request("fair", seconds, games, None, None, 0, 1, False)
+
+
+def test_good_figures_are_not_replaced_by_those_of_a_starved_round():
+    state = State(seconds=590, budget=600, done=5, confirmation=games(200, 0, 200))
+    for request in (asking(600), asking(300), asking(games=50), asking(600, 50)):
+        assert not state.take_on(request)
+    for request in (asking(606), asking(600, 1000)):
+        with pytest.raises(InputError, match=r"used 9\.8.*Give at least 11\.8"):
+            state.take_on(request)
+    assert (state.budget, state.games) == (600, 0)
+    assert state.take_on(asking(720))
+
+
+def test_an_interrupted_search_is_not_finished_off_with_no_time():
+    state = State(seconds=1200, budget=3600, done=2, to_do=["final", "confirm"])
+    with pytest.raises(InputError, match="Give at least 24"):
+        state.take_on(asking(600))
+    assert state.take_on(asking(1800))
+    state.seconds, state.to_do = 1790, ["confirm"]
+    assert state.take_on(asking(1800))
+    state.to_do = []
+    assert state.take_on(asking(3600))

@@ -69,6 +69,10 @@ def test_several_rules_of_which_none_is_fair(capsys):
         ("go-9x9 --vary komi=1,2 --target fiar", "Did you mean 'fair'"),
         ("go-9x9 --vary komi=1,2 --nodes 0", "--nodes must be"),
         ("go-9x9 --vary komi=1,2 --minutes 0.01", "Give at least"),
+        ("go-9x9 --vary komi=1,2 --minutes 0.01 --out .", "Give at least"),
+        # A line of 4 fits every setting, though not the board that they start from.
+        ("tic-tac-toe --set line=4 --vary width=4,5 --minutes 0.01", "Give at least"),
+        ("tic-tac-toe --set line=4 --vary width=3,4", "does not fit on a 3x3 board"),
     ],
 )
 def test_bad_input_gets_one_line_and_no_folder(line, message, capsys):

@@ -20,7 +20,7 @@ from ruleshift.tuning.results import Tuning, result_of
 from ruleshift.tuning.rounds import Tuner, check_budget
 from ruleshift.tuning.settings import settings_of
 from ruleshift.tuning.standing import Target
-from ruleshift.tuning.state import Request
+from ruleshift.tuning.state import STATE_FILE, Request
 
 MAX_GAMES = 100_000
 
@@ -28,6 +28,7 @@ MAX_GAMES = 100_000
 def tune(
     *rules: str | Path | Game,
     vary: Mapping[str, Iterable[Any]] | None = None,
+    changes: Mapping[str, Any] | None = None,
     target: str = "fair",
     minutes: float | None = None,
     games: int | None = None,
@@ -44,6 +45,7 @@ def tune(
 
     vary: the values to try for one or two keys, as in {"komi": [5.5, 6.5, 7.5]}. With several
         RULES it may be left out; otherwise each of them is tried with each value.
+    changes: keys to set in every setting, as for `load`. They need only fit the varied values.
     target: "fair", "fewest-draws", "shortest" or "longest".
     minutes: the total for this folder, so a second call adds to the first. Default: 10.
     games: the most for a setting in one round. Without `minutes`, the result repeats exactly.
@@ -60,7 +62,7 @@ def tune(
     clock = Clock(seconds)
     with clock.starting_up():
         bases = [load(each) for each in rules]
-        settings = settings_of(bases, vary or {})
+        settings = settings_of(bases, vary or {}, changes or {})
     most = min(MAX_NODES, *(most_tree_nodes(setting.game) for setting in settings))
     if nodes is not None and not (isinstance(nodes, int) and 1 <= nodes <= most):
         raise InputError(f"--nodes must be a whole number from 1 to {most:,}, not {nodes!r:.40}.")
@@ -69,7 +71,7 @@ def tune(
     identity["from_scratch"] = from_scratch
     # Fixed work must repeat exactly, so by default it takes over no other run.
     path = Path(out or default_folder("tune", bases, identity, None if seconds else games))
-    if not path.exists():
+    if not (path / STATE_FILE).exists():
         check_budget(settings, request)
     with RunFolder(path, "tune", identity) as folder:
         tuner = Tuner(folder, settings, request, clock, progress or quiet)

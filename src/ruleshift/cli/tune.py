@@ -54,8 +54,9 @@ def tune(
     values, fixed = read_vary(vary), options.read_changes(changes)
     with showing_progress() as progress:
         result = ruleshift.tune(
-            *(ruleshift.load(each, **fixed) for each in rules),
+            *rules,
             vary=values,
+            changes=fixed,
             target=target,
             minutes=minutes,
             games=games,

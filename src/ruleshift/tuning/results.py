@@ -67,7 +67,7 @@ def result_of(
 ) -> Tuning:
     fresh, best = state.confirmation, standing.leader
     assert fresh is not None
-    ties = [index for index in standing.order[1:] if standing.ties(index)]
+    ties = standing.ties_with_leader()
     trials = [
         Trial(
             **tally.model_dump(),

@@ -22,7 +22,7 @@ from ruleshift.runs.models import starting_model
 from ruleshift.tuning.race import Race
 from ruleshift.tuning.settings import Setting, distance, kindreds, scales
 from ruleshift.tuning.standing import Standing
-from ruleshift.tuning.state import Request, Round, State
+from ruleshift.tuning.state import Request, Round, State, at_least
 from ruleshift.tuning.tally import Tally
 
 SHARES: dict[Round, float] = {"survey": 0.18, "narrow": 0.2, "final": 0.3, "confirm": 0.09}
@@ -50,7 +50,7 @@ def check_budget(settings: Sequence[Setting], request: Request) -> None:
     if request.seconds is not None and request.seconds < needed:
         raise InputError(
             f"--minutes {request.seconds / 60:g} is too few to learn these games. "
-            f"Give at least {math.ceil(needed / 6) / 10:g}, or try fewer settings."
+            f"{at_least(needed)}, or try fewer settings."
         )
 
 
@@ -94,14 +94,12 @@ class Tuner:
             self._save()
 
     def _plan(self) -> None:
-        state, request = self.state, self.request
-        seconds, games = request.seconds or 0, request.games or 0
-        if not state.to_do and (seconds > max(state.budget, state.seconds) or games > state.games):
+        state = self.state
+        if state.take_on(self.request) and not state.to_do:
             spare = self.clock.left * SHARES["narrow"] / len(self.kindreds) / GOOD_TRAINING_SECONDS
             narrow: list[Round] = ["narrow"] * int(min(spare, 2))
             first: list[Round] = [] if state.done else ["survey"]
             state.to_do = [*first, *narrow, "final", "confirm"]
-        state.budget, state.games = max(state.budget, seconds), max(state.games, games)
 
     def _save(self) -> None:
         self.state.seconds = self.clock.spent

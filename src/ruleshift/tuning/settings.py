@@ -34,8 +34,10 @@ class Setting:
         )
 
 
-def settings_of(games: Sequence[Game], vary: Mapping[str, Iterable[Any]]) -> list[Setting]:
-    """Every combination of a game and the keys' values. Raises InputError."""
+def settings_of(
+    games: Sequence[Game], vary: Mapping[str, Iterable[Any]], fixed: Mapping[str, Any]
+) -> list[Setting]:
+    """Every combination of a game and the keys' values, laid over `fixed`. Raises InputError."""
     axes = {str(key).strip(): _values(key, values) for key, values in vary.items()}
     if len(axes) > MAX_KEYS:
         raise InputError(f"tune varies one or two keys, not {len(axes)}. Fix the rest with --set.")
@@ -45,7 +47,7 @@ def settings_of(games: Sequence[Game], vary: Mapping[str, Iterable[Any]]) -> lis
     found: dict[str, Setting] = {}
     for (name, game), *values in itertools.product(_named(games), *axes.values()):
         chosen = dict(zip(axes, values))
-        changes: dict[str, Any] = functools.reduce(merged, map(_nested, chosen.items()), {})
+        changes = functools.reduce(merged, map(_nested, chosen.items()), dict(fixed))
         variant = load(game, **changes)
         if (start := variant.start()).result is not None:
             raise RulesError(f"{variant.name}: the game is over at the start ({start.ending()}).")

@@ -73,6 +73,12 @@ class Standing:
         """Whether the games leave room for it to be within `slack` of the nearest to the aim."""
         return difference(self.misses[index], self.misses[self._nearest]).low <= slack
 
+    def ties_with_leader(self) -> list[int]:
+        """A leader that was preferred for its turn may be clearly further from the aim."""
+        leader = self.misses[self.leader]
+        close = (index for index in self.order[1:] if self.ties(index))
+        return [index for index in close if difference(leader, self.misses[index]).low <= 0]
+
     def close(self, slack: float) -> list[int]:
         """The settings still worth training: the leader, those at a turn, and then the rest."""
         close = [i for i in self.order if i in self._at_turn or self.ties(i, slack)]

@@ -1,5 +1,6 @@
 """What a tuning's folder keeps, and what was asked of it."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -11,6 +12,8 @@ from ruleshift.tuning.standing import Target
 from ruleshift.tuning.tally import Tally
 
 STATE_FILE = "standing.json"
+LEAST_TOP_UP = 0.2
+"""Of the time used. Further rounds replace the figures, so they must not be starved."""
 Round: TypeAlias = Literal["survey", "narrow", "final", "confirm"]
 
 
@@ -53,3 +56,23 @@ class State(pydantic.BaseModel):
 
     def write(self, folder: RunFolder) -> None:
         folder.write_json(STATE_FILE, self.model_dump())
+
+    def take_on(self, request: Request) -> bool:
+        """Adopt a budget if it leaves work, and say whether it does. Raises InputError."""
+        seconds, games = request.seconds or 0, request.games or 0
+        most_games = max(self.games, self.confirmation.games if self.confirmation else 0)
+        if not (self.to_do or seconds > max(self.budget, self.seconds) or games > most_games):
+            return False
+        as_planned = self.to_do and 0 < self.budget <= seconds
+        needed = (1 + LEAST_TOP_UP) * self.seconds
+        if not as_planned and 0 < seconds < needed:
+            raise InputError(
+                f"--minutes is the total for the folder, which has used {self.seconds / 60:.1f}, "
+                f"so {seconds / 60:g} leaves too little for more rounds. {at_least(needed)}."
+            )
+        self.budget, self.games = seconds, games
+        return True
+
+
+def at_least(seconds: float) -> str:
+    return f"Give at least {math.ceil(seconds / 6) / 10:g}"
