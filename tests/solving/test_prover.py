@@ -13,6 +13,7 @@ from ruleshift.solving.best import settle
 from ruleshift.solving.prover import Prover
 from ruleshift.solving.sketches.choice import plain_sketch, sketch_of
 from ruleshift.solving.sketches.contract import DRAW, WIN
+from ruleshift.solving.twins import twins
 
 NODES = 50_000_000
 
@@ -154,6 +155,12 @@ def test_living_groups_change_no_value_of_go(suicide):
                 assert prove(position, nodes=200_000).value in (settle(bare, position)[0], None)
                 compared += 1
     assert compared > 10
+
+
+@pytest.mark.parametrize(("ko", "most"), [("", 2), ("ko=A3", 1)])
+def test_a_ko_on_one_side_breaks_the_mirror(ko, most):
+    position = ruleshift.load("go", width=7, height=3).position(f"1ox1xo1/ox3xo/7 x {ko}")
+    assert max(map(len, twins(position))) == most
 
 
 def test_a_guide_changes_no_value():

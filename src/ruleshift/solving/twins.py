@@ -5,7 +5,18 @@ import numpy as np
 from ruleshift.games import referee
 from ruleshift.games.game import Position
 from ruleshift.games.referee import Referee
-from ruleshift.kernel import Array, entry
+from ruleshift.kernel import Array, entry, inline
+
+
+@inline
+def _keeps_moves(game: Referee, moves: Array, symmetry: int) -> bool:
+    """A hash need not tell all: Go's says that there is a ko, but not where."""
+    kept = 0
+    for move in moves:
+        image = referee.reflect_move(game, move, symmetry)
+        for other in moves:
+            kept += other == image
+    return kept == len(moves)
 
 
 @entry
@@ -15,8 +26,10 @@ def _images(game: Referee, state: Array, image: Array, moves: Array, least: Arra
     image: [symmetries, S], scratch.
     """
     for symmetry in range(1, len(image)):
-        if referee.reflect(game, state, symmetry, image[symmetry]) and (
-            referee.position_hash(game, image[symmetry]) == referee.position_hash(game, state)
+        if (
+            referee.reflect(game, state, symmetry, image[symmetry])
+            and referee.position_hash(game, image[symmetry]) == referee.position_hash(game, state)
+            and _keeps_moves(game, moves, symmetry)
         ):
             for i in range(len(moves)):
                 least[i] = min(least[i], referee.reflect_move(game, moves[i], symmetry))
