@@ -23,6 +23,7 @@ from ruleshift.balance.findings import (
     Search,
     SetOpening,
     Strength,
+    Tally,
 )
 from ruleshift.balance.measures import MEASURES, MeasureName, Sample
 from ruleshift.balance.plan import Request
@@ -117,14 +118,8 @@ def _rung(games: Games) -> Rung:
     sample, models = games.sample, games.sample.models
     parts = [] if models is None else [sample.only(models == each) for each in np.unique(models)]
     return Rung(
-        **{name: measure.estimate(sample) for name, measure in MEASURES.items()},
-        nodes=games.nodes,
-        games=sample.games,
-        first_wins=sample.count(1),
-        draws=sample.count(0),
-        second_wins=sample.count(-1),
-        unfinished=int(sample.capped.sum()),
-        distinct=sample.distinct,
+        **dict(Tally.of(sample, games.nodes)),
+        turns=MEASURES["turns"].estimate(sample),
         endings=sample.endings,
         by_model=[
             ModelFigures(games=part.games, **{name: m.value(part) for name, m in MEASURES.items()})

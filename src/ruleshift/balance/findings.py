@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.intervals import Verdict
-from ruleshift.balance.measures import MeasureName
+from ruleshift.balance.measures import MEASURES, MeasureName, Sample
 from ruleshift.balance.plan import Protocol
 from ruleshift.balance.verdicts import Fairness, Trend
 from ruleshift.drawing.views import BoardView, GameView, Heat, PositionView
@@ -38,8 +38,8 @@ class ModelFigures(BaseModel):
     turns: float
 
 
-class Rung(BaseModel):
-    """One game's results at one think time."""
+class Tally(BaseModel):
+    """One game's results at one think time. Intervals cover however unfinished games would end."""
 
     nodes: int
     """0 where the PLAYER sets its own think time."""
@@ -52,6 +52,24 @@ class Rung(BaseModel):
     first_player_score: Estimate
     draw_rate: Estimate
     length: Estimate
+
+    @staticmethod
+    def of(sample: Sample, nodes: int) -> "Tally":
+        return Tally(
+            nodes=nodes,
+            games=sample.games,
+            first_wins=sample.count(1),
+            draws=sample.count(0),
+            second_wins=sample.count(-1),
+            unfinished=int(sample.capped.sum()),
+            distinct=sample.distinct,
+            first_player_score=MEASURES["first_player_score"].estimate(sample),
+            draw_rate=MEASURES["draw_rate"].estimate(sample),
+            length=MEASURES["length"].estimate(sample),
+        )
+
+
+class Rung(Tally):
     turns: Estimate
     endings: dict[str, int]
     by_model: list[ModelFigures]

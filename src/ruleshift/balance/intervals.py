@@ -10,21 +10,6 @@ from ruleshift.arena.estimate import Estimate
 from ruleshift.kernel import Array
 
 Verdict = Literal["higher", "lower", "same", "unsure"]
-Z = 1.959964
-
-
-def share_bounds(values: Array) -> tuple[float, float]:
-    """Bounds on the mean of values in [0, 1].
-
-    This is Agresti and Coull's interval, with the variance of the values themselves, so that draws
-    narrow it. The imagined zeros and ones keep it honest when every game ended alike.
-    """
-    imagined = Z**2 / 2
-    count = len(values) + 2 * imagined
-    mean = (values.sum() + imagined) / count
-    variance = (np.square(values).sum() + imagined) / count - mean**2
-    reach = Z * math.sqrt(variance / count) if len(values) else 1.0
-    return max(0.0, float(mean - reach)), min(1.0, float(mean + reach))
 
 
 def length_bounds(plies: Array, longest: float) -> tuple[float, float]:

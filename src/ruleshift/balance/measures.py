@@ -12,6 +12,7 @@ from ruleshift.arena.estimate import Estimate
 from ruleshift.balance import intervals
 from ruleshift.balance.spread import Groups, Spread
 from ruleshift.kernel import Array
+from ruleshift.measures.intervals import Z, share_bounds
 
 MeasureName = Literal["first_player_score", "draw_rate", "length", "turns"]
 SHARE_MARGIN = 0.03
@@ -148,7 +149,7 @@ class Measure(ABC):
     def chance_higher(self, variant: Sample, baseline: Sample) -> float:
         """The probability that the variant's true value is the higher, by the finished games."""
         change, spread = self._change(variant.finished, baseline.finished, False)
-        return spread.tail(-change.value, (change.high - change.low) / (2 * intervals.Z))
+        return spread.tail(-change.value, (change.high - change.low) / (2 * Z))
 
     def outlook(self, sample: Sample, baseline: Sample | None = None) -> Estimate:
         """Of the finished games, with only the doubt that shrinks in step with more work."""
@@ -206,7 +207,7 @@ class Share(Measure):
         return np.where(sample.capped, highest, worth)
 
     def bounds(self, sample: Sample, values: Array) -> tuple[float, float]:
-        return intervals.share_bounds(values)
+        return share_bounds(values)
 
     def most(self, sample: Sample) -> float:
         return 1.0

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from ruleshift.arena.estimate import Estimate
-from ruleshift.balance.intervals import Z
 from ruleshift.kernel import Array
+from ruleshift.measures.intervals import Z
 
 PRIOR_SCALE = 0.01
 """In standard deviations of one game's result. Tau's prior is flat below this and 1/tau above,

@@ -71,11 +71,11 @@ def read_changes(assignments: Sequence[str]) -> dict[str, Any]:
             if not isinstance(table.get(name), dict):
                 table[name] = {}
             table = table[name]
-        table[last] = read_value(key, text.strip())
+        table[last] = read_value("--set", key, text.strip())
     return changes
 
 
-def read_value(key: str, text: str) -> Any:
+def read_value(option: str, key: str, text: str) -> Any:
     """A TOML value. The shell strips quotes, so anything else is text."""
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
@@ -84,8 +84,8 @@ def read_value(key: str, text: str) -> Any:
     except (ValueError, RecursionError):
         if text.startswith(("[", "{")):
             raise InputError(
-                f"--set {key}: '{text:.60}' is not a TOML list or table. Put the text inside it "
-                f'in quotes, and keep them from the shell: --set \'{key}=["a", "b"]\'.'
+                f"{option} {key}: '{text:.60}' is not a TOML list or table. Put the text inside it "
+                f'in quotes, and keep them from the shell: {option} \'{key}=["a", "b"]\'.'
             ) from None
         return text
     return value if isinstance(value, str | int | float | list | dict) else text

@@ -84,7 +84,7 @@ def read_vary(assignments: Sequence[str]) -> dict[str, list[Any]]:
             )
         for item in items:
             span = _RANGE.fullmatch(item)
-            values = _steps(span) if span else [options.read_value(key, item.strip())]
+            values = _steps(span) if span else [options.read_value("--vary", key, item.strip())]
             vary.setdefault(key, []).extend(values)
     return vary
 

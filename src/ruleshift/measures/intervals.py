@@ -9,18 +9,28 @@ from ruleshift.arena.estimate import Estimate
 from ruleshift.kernel import Array
 
 TAIL = 0.025
-_Z = float(ndtri(1 - TAIL))
+Z = float(ndtri(1 - TAIL))
+
+
+def share_bounds(values: Array) -> tuple[float, float]:
+    """Bounds on the mean of values in [0, 1].
+
+    This is Agresti and Coull's interval, with the variance of the values themselves, so that draws
+    narrow it. The imagined zeros and ones keep it honest when every game ended alike.
+    """
+    imagined = Z**2 / 2
+    count = len(values) + 2 * imagined
+    mean = (values.sum() + imagined) / count
+    variance = (np.square(values).sum() + imagined) / count - mean**2
+    reach = Z * math.sqrt(variance / count) if len(values) else 1.0
+    return max(0.0, float(mean - reach)), min(1.0, float(mean + reach))
 
 
 def share(values: Array) -> Estimate:
-    """The mean of some values in [0, 1], by Agresti and Coull with the values' own variance."""
+    """The mean of one or more values in [0, 1]."""
     values = np.asarray(values, float)
-    count = len(values) + _Z**2
-    centre = (values.sum() + _Z**2 / 2) / count
-    variance = (np.square(values).sum() + _Z**2 / 2) / count - centre**2
-    reach, value = _Z * math.sqrt(variance / count), float(values.mean())
-    low, high = min(value, centre - reach), max(value, centre + reach)
-    return Estimate(value=value, low=max(0.0, low), high=min(1.0, high))
+    value, (low, high) = float(values.mean()), share_bounds(values)
+    return Estimate(value=value, low=min(value, low), high=max(value, high))
 
 
 def mean(values: Array, least: float = -math.inf) -> Estimate:

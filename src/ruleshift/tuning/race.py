@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ruleshift.arena.games import Played, play_game
+from ruleshift.balance.findings import Tally
 from ruleshift.compute.threads import Job, run_jobs
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
 from ruleshift.players.model import ModelPlayer
-from ruleshift.tuning.tally import Tally, tally
+from ruleshift.tuning.tally import tally
 
 FIRST_PASS = 8
 GROWTH = 0.4

@@ -7,11 +7,11 @@ from typing import Any, Literal, TypeAlias
 import pydantic
 
 from ruleshift.arena.estimate import Estimate
+from ruleshift.balance.findings import Tally
 from ruleshift.balance.intervals import difference
 from ruleshift.tuning.settings import Setting
 from ruleshift.tuning.standing import EVEN, Standing, Target, miss
 from ruleshift.tuning.state import State
-from ruleshift.tuning.tally import Tally
 
 FAIR_MARGIN = 0.05
 """A score this near to even is fair."""

@@ -10,6 +10,7 @@ import shutil
 import time
 from collections.abc import Sequence
 
+from ruleshift.balance.findings import Tally
 from ruleshift.errors import InputError
 from ruleshift.kernel.dice import new_dice
 from ruleshift.nets.model import MODEL_FILE, Model, SearchName, load_model
@@ -23,7 +24,6 @@ from ruleshift.tuning.race import Race
 from ruleshift.tuning.settings import Setting, distance, kindreds, scales
 from ruleshift.tuning.standing import Standing
 from ruleshift.tuning.state import Request, Round, State, at_least
-from ruleshift.tuning.tally import Tally
 
 SHARES: dict[Round, float] = {"survey": 0.18, "narrow": 0.2, "final": 0.3, "confirm": 0.09}
 """Of the time."""

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ruleshift.arena.estimate import Estimate
+from ruleshift.balance.findings import Tally
 from ruleshift.balance.intervals import difference
-from ruleshift.tuning.tally import Tally
 
 Target: TypeAlias = Literal["fair", "fewest-draws", "shortest", "longest"]
 EVEN = 0.5

@@ -6,10 +6,10 @@ from typing import Literal, TypeAlias
 
 import pydantic
 
+from ruleshift.balance.findings import Tally
 from ruleshift.errors import InputError
 from ruleshift.runs.folder import RunFolder
 from ruleshift.tuning.standing import Target
-from ruleshift.tuning.tally import Tally
 
 STATE_FILE = "standing.json"
 LEAST_TOP_UP = 0.2
