@@ -13,4 +13,6 @@ def tally(played: Sequence[Played], nodes: int, max_moves: int) -> Tally:
     results = np.array([game.result for game in played], np.float64)
     plies = np.array([len(game.codes) for game in played], np.float64)
     distinct = len({(game.start, *game.codes) for game in played})
-    return Tally.of(Sample(results, plies, plies, None, max_moves, distinct, {}), nodes)
+    # Every game counts, even if all coincide: a forced win must not tie with a fair setting.
+    sample = Sample(results, plies, plies, None, max_moves, len(played), {})
+    return Tally.of(sample, nodes).model_copy(update={"distinct": distinct})
