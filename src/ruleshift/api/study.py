@@ -21,7 +21,8 @@ from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject, subjects_of
 from ruleshift.errors import IllegalMove, InputError, RulesError
 from ruleshift.games.game import Game, load
-from ruleshift.players.text import MAX_NODES, own_nodes, with_nodes
+from ruleshift.players.syntax import MAX_NODES
+from ruleshift.players.text import own_nodes, with_nodes
 from ruleshift.progress import Reporter, quiet
 from ruleshift.report import write_report
 from ruleshift.runs.clock import Clock

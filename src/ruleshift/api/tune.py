@@ -12,7 +12,7 @@ from ruleshift.errors import InputError, suggestion
 from ruleshift.files import write_file
 from ruleshift.games.game import Game, load
 from ruleshift.players.searchers import most_tree_nodes
-from ruleshift.players.text import MAX_NODES
+from ruleshift.players.syntax import MAX_NODES
 from ruleshift.progress import Reporter, quiet
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder

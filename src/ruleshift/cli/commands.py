@@ -5,22 +5,16 @@ The API is reached as `ruleshift.name`, which imports on first use, so `--help` 
 
 import json
 import sys
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
 import ruleshift
-from ruleshift.cli import options, results, tune
+from ruleshift.cli import match, options, results, train, tune
 from ruleshift.cli.progress import showing_progress
-from ruleshift.cli.terminal import say
+from ruleshift.cli.terminal import say, show
 from ruleshift.errors import InputError
-
-if TYPE_CHECKING:
-    import pydantic
-
-Result = TypeVar("Result", bound="pydantic.BaseModel")
 
 
 def _version() -> str:
@@ -40,14 +34,6 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-
-
-def _game(rules: str, changes: Sequence[str]) -> "ruleshift.Game":
-    return ruleshift.load(rules, **options.read_changes(changes))
-
-
-def _show(result: Result, as_json: bool, in_words: Callable[[Result], str]) -> None:
-    say(result.model_dump_json(ensure_ascii=True) if as_json else in_words(result))
 
 
 @app.command(sort_key=1)
@@ -87,7 +73,7 @@ def study(
     ladder = options.read_ladder(nodes)
     with showing_progress() as progress:
         report = ruleshift.study(
-            *(_game(each, changes) for each in rules),
+            *(options.read_game(each, changes) for each in rules),
             baseline=baseline,
             minutes=minutes,
             nodes=ladder,
@@ -103,7 +89,7 @@ def study(
             from_scratch=from_scratch,
             progress=progress,
         )
-    _show(report, as_json, results.study)
+    show(report, as_json, results.study)
 
 
 app.command(tune.tune, sort_key=1.5)
@@ -130,102 +116,20 @@ def show_rules(
             example = "chess" if rules is None else f"{rules}:SECTION"
             raise InputError(f"--toml and --set need one game, as in 'ruleshift rules {example}'.")
         if rules is None:
-            _show(ruleshift.list_games(), as_json, results.games)
+            show(ruleshift.list_games(), as_json, results.games)
         else:
-            _show(ruleshift.list_sections(rules.strip()), as_json, results.sections)
+            show(ruleshift.list_sections(rules.strip()), as_json, results.sections)
     elif not toml:
-        _show(ruleshift.show_rules(_game(rules, changes)), as_json, results.rules)
+        show(ruleshift.show_rules(options.read_game(rules, changes)), as_json, results.rules)
     elif as_json:
-        say(json.dumps({"toml": ruleshift.rules_toml(_game(rules, changes))}))
+        say(json.dumps({"toml": ruleshift.rules_toml(options.read_game(rules, changes))}))
     else:
         # TOML is UTF-8 whatever the console's code page.
-        sys.stdout.buffer.write(ruleshift.rules_toml(_game(rules, changes)).encode())
+        sys.stdout.buffer.write(ruleshift.rules_toml(options.read_game(rules, changes)).encode())
 
 
-@app.command(sort_key=3)
-def train(
-    rules: options.Rules,
-    /,
-    *,
-    method: Literal["alphazero"] = "alphazero",
-    minutes: Annotated[float | None, Parameter(metavar="M")] = None,
-    games: Annotated[int | None, Parameter(metavar="N")] = None,
-    out: options.Out = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    device: options.Device = "auto",
-    from_scratch: options.FromScratch = False,
-    changes: options.Changes = (),
-    as_json: options.Json = False,
-) -> None:
-    """Learn a game by self-play, and save the model.
-
-    Args:
-        method: How to learn.
-        minutes: The time for the whole run, first compilation aside. Default: 10.
-        games: Learn from this many games, in place of --minutes. The run then repeats exactly.
-    """
-    with showing_progress() as progress:
-        training = ruleshift.train(
-            _game(rules, changes),
-            method=method,
-            minutes=minutes,
-            games=games,
-            out=out,
-            seed=seed,
-            threads=threads,
-            device=device,
-            from_scratch=from_scratch,
-            progress=progress,
-        )
-    _show(training, as_json, results.training)
-
-
-@app.command(sort_key=4)
-def match(
-    rules: options.Rules,
-    first: str,
-    second: str,
-    /,
-    *,
-    games: Annotated[int | None, Parameter(metavar="N")] = None,
-    minutes: Annotated[float | None, Parameter(metavar="M")] = None,
-    sprt: Annotated[str | None, Parameter(metavar="ELO0,ELO1", allow_leading_hyphen=True)] = None,
-    max_moves: options.MaxMoves = None,
-    save: Annotated[Path | None, Parameter(metavar="FILE")] = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    device: options.Device = "auto",
-    changes: options.Changes = (),
-    as_json: options.Json = False,
-) -> None:
-    """Play two players against each other, each taking both sides.
-
-    Args:
-        first: A PLAYER, such as random, uct,nodes=1000, model:runs/x or uci:stockfish.
-            The score is this one's.
-        second: Its opponent.
-        games: How many games to play. Default: 100, or up to 100,000 with --sprt.
-        minutes: Start no more games after this long.
-        sprt: Stop once the games tell which of two Elo differences is the true one.
-        save: Write the games to a .pgn, .sgf or .jsonl file, with or without .gz.
-    """
-    with showing_progress() as progress:
-        result = ruleshift.match(
-            _game(rules, changes),
-            first,
-            second,
-            games=games,
-            minutes=minutes,
-            sprt=sprt,
-            max_moves=max_moves,
-            save=save,
-            seed=seed,
-            threads=threads,
-            device=device,
-            progress=progress,
-        )
-    _show(result, as_json, lambda result: results.match(result, first, second))
+app.command(train.train, sort_key=3)
+app.command(match.match, sort_key=4)
 
 
 @app.command(sort_key=5)
@@ -245,11 +149,11 @@ def analyse(
     Args:
         player: Who is to think, such as model:runs/x,nodes=10000.
     """
-    game = _game(rules, changes)
+    game = options.read_game(rules, changes)
     analysis = ruleshift.analyse(
         game, player=player, position=position, moves=options.read_moves(moves), seed=seed
     )
-    _show(analysis, as_json, lambda analysis: results.analysis(analysis, game))
+    show(analysis, as_json, lambda analysis: results.analysis(analysis, game))
 
 
 @app.command(sort_key=6)
@@ -268,7 +172,7 @@ def perft(
     Args:
         depth: Their length. Draws by repetition, move count and material are ignored.
     """
-    game = _game(rules, changes)
+    game = options.read_game(rules, changes)
     start = game.start() if position is None else game.position(position)
     for move in options.read_moves(moves):
         start = start.play(move)

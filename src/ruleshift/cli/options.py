@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+import ruleshift
 from ruleshift.errors import InputError
 
 Rules = Annotated[str, Parameter(help="A bundled game, a .toml or .py file, or FILE.ini:SECTION.")]
@@ -56,6 +57,10 @@ Moves = Annotated[
         help="Play these moves first.",
     ),
 ]
+
+
+def read_game(rules: str, changes: Sequence[str]) -> "ruleshift.Game":
+    return ruleshift.load(rules, **read_changes(changes))
 
 
 def read_changes(assignments: Sequence[str]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Each command's result in words."""
+"""Results in words."""
 
 from __future__ import annotations
 
@@ -7,16 +7,13 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from ruleshift.cli.progress import clock
 from ruleshift.cli.terminal import one_line
 
 if TYPE_CHECKING:
     from ruleshift import Game
     from ruleshift.api.analyse import Analysis, MoveValue
     from ruleshift.api.rules import GameList, RulesSummary, SectionList
-    from ruleshift.arena.score import MatchResult
     from ruleshift.balance.findings import Report
-    from ruleshift.learning.summary import Training
 
 WIDTH = 100
 MOST_MOVES = 10
@@ -36,7 +33,7 @@ def as_table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
     return "\n".join(lines)
 
 
-def _count(number: int, one: str, many: str = "") -> str:
+def count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
@@ -53,7 +50,7 @@ def sections(listing: SectionList) -> str:
         for each in listing.sections
     ]
     loading = sum(each.loads for each in listing.sections)
-    total = f"{loading} of {_count(len(rows), 'section')} load. Name one as {listing.file}:SECTION."
+    total = f"{loading} of {count(len(rows), 'section')} load. Name one as {listing.file}:SECTION."
     return "\n".join(map(one_line, [*rows, total]))
 
 
@@ -74,7 +71,7 @@ def rules(summary: RulesSummary) -> str:
     several = f" (the first of {summary.starts})" if summary.starts > 1 else ""
     parts.append(f"Start{several}: {summary.start}")
     parts.append(_side_by_side(*pictures) if pictures[1:] else summary.drawing)
-    parts.append(f"{_count(len(summary.moves), 'legal move')} at the start.")
+    parts.append(f"{count(len(summary.moves), 'legal move')} at the start.")
     return "\n\n".join(filter(None, [*parts, summary.check]))
 
 
@@ -96,40 +93,11 @@ def study(report: Report) -> str:
     return "\n".join([*map(one_line, report.summary), "", f"Report: {report.page}"])
 
 
-def training(result: Training) -> str:
-    return (
-        f"Learned from {_count(result.games, 'game')} ({_count(result.positions, 'position')}) "
-        f"in {clock(result.seconds)}.\nModel: {result.model}"
-    )
-
-
-def match(result: MatchResult, first: str, second: str) -> str:
-    tally = [
-        _count(result.wins, "win"),
-        _count(result.draws, "draw"),
-        _count(result.losses, "loss", "losses"),
-        f"{result.unfinished:,} unfinished ({_count(result.distinct, 'distinct game')})",
-    ]
-    lines = [f"{one_line(first)} against {one_line(second)}: {', '.join(tally)}"]
-    if result.wins + result.draws + result.losses:
-        score, elo = result.score, result.elo
-        lines.append(f"Score {score.value:.1%} (95% interval {score.low:.1%} to {score.high:.1%})")
-        lines.append(f"Elo {elo.value:+.0f} (95% interval {elo.low:+.0f} to {elo.high:+.0f})")
-    if test := result.sprt:
-        verdicts = {"H0": f"accepts {test.elo0:+g}", "H1": f"accepts {test.elo1:+g}"}
-        lines.append(
-            f"SPRT of {test.elo0:+g} against {test.elo1:+g} Elo: "
-            f"{verdicts.get(test.accepted or '', 'undecided')} "
-            f"(log-likelihood ratio {test.llr:+.2f}, bound {test.bound:.2f})"
-        )
-    return "\n".join(lines)
-
-
 def analysis(result: Analysis, game: Game) -> str:
     parts = [game.position(result.position).draw(), result.position]
     if result.result is not None:
         return "\n\n".join([*parts, f"The game is over: {_RESULTS[result.result]}."])
-    best = f"Best move: {result.best}, after {_count(result.nodes, 'node')}."
+    best = f"Best move: {result.best}, after {count(result.nodes, 'node')}."
     if result.value is not None:
         best += f"\nValue: {result.value:+.2f} for the player to move (+1 wins, -1 loses)."
     if result.line[1:]:

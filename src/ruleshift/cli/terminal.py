@@ -2,7 +2,13 @@
 
 import re
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
+if TYPE_CHECKING:
+    import pydantic
+
+Result = TypeVar("Result", bound="pydantic.BaseModel")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -17,6 +23,10 @@ def one_line(text: str) -> str:
 def say(text: str) -> None:
     """Print a result."""
     print(plain(text))
+
+
+def show(result: Result, as_json: bool, in_words: Callable[[Result], str]) -> None:
+    say(result.model_dump_json(ensure_ascii=True) if as_json else in_words(result))
 
 
 def note(text: str) -> None:

@@ -11,7 +11,7 @@ import ruleshift
 from ruleshift.cli import options
 from ruleshift.cli.progress import showing_progress
 from ruleshift.cli.results import as_table
-from ruleshift.cli.terminal import one_line, say
+from ruleshift.cli.terminal import one_line, show
 from ruleshift.errors import InputError
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def tune(
             from_scratch=from_scratch,
             progress=progress,
         )
-    say(result.model_dump_json(ensure_ascii=True) if as_json else in_words(result))
+    show(result, as_json, in_words)
 
 
 def read_vary(assignments: Sequence[str]) -> dict[str, list[Any]]:

@@ -26,7 +26,8 @@ from ruleshift.learning.recipe import Recipe, recipe_for
 from ruleshift.learning.replay import Replay
 from ruleshift.learning.selfplay import Batch, Experience, Style, joined, self_play
 from ruleshift.learning.summary import Point, SelfPlay, Training
-from ruleshift.nets.model import MODEL_FILE, Model, card_for
+from ruleshift.nets.file import MODEL_FILE
+from ruleshift.nets.model import Model, card_for
 from ruleshift.nets.sparse import pack
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.runs.folder import read_json

@@ -1,4 +1,4 @@
-"""The model file: a sparse network's tensors in safetensors, with the rules that it learned."""
+"""A sparse network's tensors, with the rules that it learned, and how a file keeps them."""
 
 import functools
 import hashlib
@@ -7,33 +7,26 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import pydantic
-import safetensors
 import safetensors.numpy
 
 from ruleshift.errors import ModelError
-from ruleshift.files import write_file
 from ruleshift.games.features import Block, Features
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.vectors import LANES
 from ruleshift.nets.evaluator import NOTE
+from ruleshift.nets.file import FileCard, ModelFile, damaged, read_model_file, write_model_file
 from ruleshift.nets.sparse import Weights, pack
 
-FORMAT = 2
-"""Format 1 kept the two tables as float16, without steps."""
 TABLES = ("rows", "move_rows")
-MODEL_FILE = "model.safetensors"
 OTHER_RULES_DISCOUNT = 4
 SearchName: TypeAlias = Literal["tree", "alphabeta"]
 Layout: TypeAlias = list[tuple[str, dict[str, int]]]
 
 
-class Card(pydantic.BaseModel):
-    """What a model file says of itself."""
+class Card(FileCard):
+    """What a network's file says of itself."""
 
-    format: int = FORMAT
-    rules: dict[str, Any]
     features: Layout
     move_features: Layout
     search: SearchName = "tree"
@@ -155,9 +148,7 @@ class Model:
         return replace(self, card=self.card.model_copy(update={"search": search}))
 
     def save(self, path: Path) -> None:
-        card = self.card.model_copy(update={"format": max(self.card.format, FORMAT)})
-        metadata = {"ruleshift": card.model_dump_json()}
-        write_file(path, safetensors.numpy.save(self._stored(), metadata))
+        write_model_file(path, self.card, self._stored())
 
     def _stored(self) -> dict[str, Array]:
         """A table's row is bytes times a step: a power of two, so saving again changes nothing."""
@@ -176,29 +167,18 @@ def _restored(stored: dict[str, Array]) -> dict[str, Array]:
     return tensors
 
 
-class _Version(pydantic.BaseModel):
-    format: int
+def sparse_model(file: ModelFile) -> Model:
+    if file.kind != "sparse":
+        raise ModelError(f"{file.source}: this needs a sparse network, not a {file.kind} model.")
+    try:
+        tensors = _restored(file.tensors)
+    except (KeyError, ValueError):
+        raise damaged(file.source) from None
+    if not all(tensor.ndim and np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise damaged(file.source)
+    return Model(tensors, file.card(Card), file.source)
 
 
 def load_model(path: str | Path) -> Model:
-    """Read a model file, or the model of a run folder. Raises ModelError."""
-    path = Path(path)
-    file = path / MODEL_FILE if path.is_dir() else path
-    if not file.is_file():
-        inside = sorted(path.rglob(MODEL_FILE)) if (path / "run.json").is_file() else []
-        hint = f"Name one of {', '.join(map(str, inside))}." if inside else "Make one with 'train'."
-        raise ModelError(f"{path}: there is no model here. {hint}")
-    try:
-        with safetensors.safe_open(file, "numpy") as stored:
-            text = (stored.metadata() or {})["ruleshift"]
-            newer = _Version.model_validate_json(text).format > FORMAT
-            if not newer:
-                card = Card.model_validate_json(text)
-                tensors = _restored({name: stored.get_tensor(name) for name in stored.keys()})  # noqa: SIM118
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
-        raise ModelError(f"{file}: this is not a ruleshift model, or it is damaged.") from None
-    if newer:
-        raise ModelError(f"{file}: a newer ruleshift wrote this model. Upgrade to read it.")
-    if not all(tensor.ndim and np.isfinite(tensor).all() for tensor in tensors.values()):
-        raise ModelError(f"{file}: the model is damaged: some weights are not numbers.")
-    return Model(tensors, card, str(file))
+    """Read a sparse network from a model file or a run folder. Raises ModelError."""
+    return sparse_model(read_model_file(path))

@@ -1,97 +1,60 @@
 """PLAYER text to a player."""
 
+import importlib
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Annotated
 
 import pydantic
 
 from ruleshift.errors import InputError, ModelError, suggestion
 from ruleshift.games.game import Game
-from ruleshift.nets.model import SearchName, load_model
+from ruleshift.nets.file import read_model_file
+from ruleshift.nets.model import SearchName, sparse_model
 from ruleshift.players.engines.gtp import GtpEngine
 from ruleshift.players.engines.player import EnginePlayer, Request
 from ruleshift.players.engines.process import find_command
 from ruleshift.players.engines.uci import UciEngine
 from ruleshift.players.model import ModelPlayer
 from ruleshift.players.player import Player
+from ruleshift.players.syntax import MAX_MS, MAX_NODES, Limits, NoOptions, PlayerText, Word
 from ruleshift.players.untrained import AlphaBetaPlayer, MonteCarloPlayer, RandomPlayer, UctPlayer
 from ruleshift.runs.models import kept_model
 from ruleshift.search.alphabeta import MAX_DEPTH
 
-DEFAULT_NODES = 800
 ALPHABETA_NODES = 200_000
 """Enough to solve a small game, when `alphabeta` is given no limit."""
-MAX_NODES = 1_000_000_000
-MAX_MS = 86_400_000
+MODEL_PLAYERS: dict[str, str] = {}
+"""For each kind of model but the sparse network, the module of `ruleshift.players` whose
+`from_file(file, text, game, seed)` plays it. It is imported on use, since some need PyTorch."""
 
 
-class _NoOptions(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(extra="forbid", str_to_lower=True)
+class _ModelOptions(Limits):
+    search: Annotated[SearchName, Word] | None = None
 
 
-class _Limits(_NoOptions):
-    nodes: int | None = pydantic.Field(None, ge=1, le=MAX_NODES)
-    ms: float | None = pydantic.Field(None, gt=0, le=MAX_MS)
-
-    @property
-    def node_limit(self) -> int | None:
-        return self.nodes or (None if self.ms else DEFAULT_NODES)
-
-
-class _ModelOptions(_Limits):
-    search: SearchName | None = None
-
-
-class _AlphaBetaOptions(_Limits):
+class _AlphaBetaOptions(Limits):
     depth: int | None = pydantic.Field(None, ge=1, le=MAX_DEPTH)
 
 
-class _EngineLimits(_Limits):
+class _EngineLimits(Limits):
     model_config = pydantic.ConfigDict(extra="ignore")
     depth: int | None = pydantic.Field(None, ge=1, le=1000)
     timeout: float | None = pydantic.Field(None, gt=0, le=MAX_MS / 1000)
 
 
-Options = TypeVar("Options", bound=_NoOptions)
-
-
-class _Text:
-    """KIND[:TARGET][,option=value...]. A comma in a path is safe unless `word=` follows it."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text.strip()
-        head, *pairs = re.split(r",(?=[^,=/\\]*=)", self.text)
-        kind, _, target = head.partition(":")
-        self.kind, self.target = kind.strip().lower(), target.strip()
-        parts = (pair.partition("=") for pair in pairs)
-        self.given = {key.strip(): value.strip() for key, _, value in parts}
-
-    def error(self, reason: str) -> InputError:
-        return InputError(f"player '{self.text}': {reason}")
-
-    def options(self, model: type[Options], *, target: bool = False) -> Options:
-        if self.target and not target:
-            raise self.error(f"'{self.kind}' takes nothing after a colon; options follow commas.")
-        try:
-            return model.model_validate({k.lower(): v.lower() for k, v in self.given.items()})
-        except pydantic.ValidationError as errors:
-            error = errors.errors()[0]
-        key, known = str(error["loc"][0]), list(model.model_fields)
-        if error["type"] == "extra_forbidden":
-            fix = suggestion(key, known) or f" Its options: {', '.join(known) or 'none'}."
-            raise self.error(f"unknown option '{key}'.{fix}")
-        raise self.error(f"{error['msg'].replace('Input', repr(key))}.")
-
-
-def _random(text: _Text, game: Game, seed: int) -> Player:
-    text.options(_NoOptions)
+def _random(text: PlayerText, game: Game, seed: int) -> Player:
+    text.options(NoOptions)
     return RandomPlayer(game, "random", seed)
 
 
-def _model(text: _Text, game: Game, seed: int) -> Player:
+def _model(text: PlayerText, game: Game, seed: int) -> Player:
+    file = read_model_file(text.target) if text.target else None
+    if file and file.kind in MODEL_PLAYERS:
+        module = importlib.import_module(f"ruleshift.players.{MODEL_PLAYERS[file.kind]}")
+        return module.from_file(file, text, game, seed)
     options = text.options(_ModelOptions, target=True)
-    model = load_model(text.target) if text.target else kept_model(game)
+    model = sparse_model(file) if file else kept_model(game)
     if model is None:
         raise ModelError(
             f"there is no model for {game.name} yet. Make one with 'ruleshift train', "
@@ -102,19 +65,19 @@ def _model(text: _Text, game: Game, seed: int) -> Player:
     )
 
 
-def _by_playouts(text: _Text, game: Game, seed: int) -> Player:
-    options = text.options(_Limits)
+def _by_playouts(text: PlayerText, game: Game, seed: int) -> Player:
+    options = text.options(Limits)
     kind = UctPlayer if text.kind == "uct" else MonteCarloPlayer
     return kind(game, text.text, options.node_limit, options.ms, seed)
 
 
-def _alphabeta(text: _Text, game: Game, seed: int) -> Player:
+def _alphabeta(text: PlayerText, game: Game, seed: int) -> Player:
     options = text.options(_AlphaBetaOptions)
     nodes = options.nodes or (MAX_NODES if options.depth or options.ms else ALPHABETA_NODES)
     return AlphaBetaPlayer(game, text.text, nodes, options.ms, seed, options.depth or MAX_DEPTH)
 
 
-def _engine(text: _Text, game: Game, seed: int) -> Player:
+def _engine(text: PlayerText, game: Game, seed: int) -> Player:
     limits = text.options(_EngineLimits, target=True).model_dump()
     if not text.target:
         raise text.error("name the program, as in uci:stockfish or gtp:gnugo.")
@@ -131,7 +94,7 @@ def _engine(text: _Text, game: Game, seed: int) -> Player:
     return EnginePlayer(game, UciEngine if text.kind == "uci" else GtpEngine, request, seed)
 
 
-_KINDS: dict[str, Callable[[_Text, Game, int], Player]] = {
+_KINDS: dict[str, Callable[[PlayerText, Game, int], Player]] = {
     "alphabeta": _alphabeta,
     "gtp": _engine,
     "model": _model,
@@ -144,7 +107,7 @@ _KINDS: dict[str, Callable[[_Text, Game, int], Player]] = {
 
 def player(text: str, game: Game, seed: int = 0) -> Player:
     """The player that PLAYER text names, such as "model:runs/x,nodes=800"."""
-    parts = _Text(text)
+    parts = PlayerText(text)
     if parts.kind not in _KINDS:
         fix = suggestion(parts.kind, _KINDS) or f" The kinds are: {', '.join(_KINDS)}."
         raise parts.error(f"write KIND[:TARGET][,option=value...].{fix}")
@@ -155,7 +118,7 @@ def player(text: str, game: Game, seed: int = 0) -> Player:
 
 def own_nodes(text: str) -> int | None:
     """The nodes that PLAYER text sets; 0 if its think time is not in nodes; None if it is open."""
-    parts = _Text(text)
+    parts = PlayerText(text)
     given = {key.lower() for key in parts.given}
     if "nodes" in given:
         return parts.options(_EngineLimits, target=True).nodes

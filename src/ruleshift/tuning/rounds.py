@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from ruleshift.balance.findings import Tally
 from ruleshift.errors import InputError
 from ruleshift.kernel.dice import new_dice
-from ruleshift.nets.model import MODEL_FILE, Model, SearchName, load_model
+from ruleshift.nets.file import MODEL_FILE
+from ruleshift.nets.model import Model, SearchName, load_model
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress, Reporter
 from ruleshift.records import write_games

@@ -1,0 +1,39 @@
+"""What `train` hands to a method."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pydantic
+
+from ruleshift.games.game import Game
+from ruleshift.progress import Reporter
+from ruleshift.runs.clock import Clock
+from ruleshift.runs.folder import RunFolder
+
+
+class MethodOptions(pydantic.BaseModel):
+    """The options that only some methods take. A field `step_size` is `--step-size`."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    def identity(self) -> dict[str, Any]:
+        """What a command must repeat in order to go on with a run."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+@dataclass(frozen=True)
+class Order:
+    game: Game
+    folder: RunFolder
+    """Locked, and perhaps holding earlier work to go on from."""
+    seconds: float | None
+    """With `games`, a total for the folder; the first to be reached ends the run. None for fixed
+    work, which must repeat exactly."""
+    games: int | None
+    seed: int
+    threads: int
+    device: str
+    from_scratch: bool
+    clock: Clock
+    """The time that this command has used."""
+    progress: Reporter
