@@ -10,7 +10,7 @@ from ruleshift.balance.findings import Comparison
 
 GAME = "connect-four", {"width": 5, "height": 4}
 RUNS, QUICK_RUNS = 40, 10
-GAMES, NODES = 1000, 40
+GAMES, NODES = 1600, 40
 REAL_DIFFERENCE = 0.1
 
 
