@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ruleshift.compute.executor import Executor
 from ruleshift.compute.threads import run_jobs
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
@@ -81,7 +82,7 @@ def play_games(
     indices: Iterable[int],
     *,
     seed: int,
-    threads: int,
+    threads: int | Executor,
     max_moves: int | None = None,
     deadline: float | None = None,
 ) -> Iterator[Played]:

@@ -7,6 +7,7 @@ from collections.abc import Generator
 
 from ruleshift.arena.games import Played, play_game, start_index
 from ruleshift.arena.openings import draw_opening
+from ruleshift.compute.executor import Executor
 from ruleshift.compute.threads import run_jobs
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
@@ -50,7 +51,7 @@ def play_pairs(
     games: int,
     *,
     seed: int,
-    threads: int,
+    threads: int | Executor,
     max_moves: int | None = None,
     deadline: float | None = None,
 ) -> Generator[list[Played], None, None]:

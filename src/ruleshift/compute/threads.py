@@ -1,18 +1,16 @@
 """Jobs on a pool of threads. Kernels release the GIL, so threads use every core."""
 
+import math
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import TypeAlias, TypeVar
 
-from ruleshift.kernel import Array
+from ruleshift.compute.executor import Executor, Job, Result
 from ruleshift.kernel.stopping import POLL_SECONDS, new_stop_flag
 
-Result = TypeVar("Result")
-Job: TypeAlias = Callable[[Array], Result]
-"""A pure function of its inputs. It gets a stop flag, and returns early once that is set."""
+JOBS_PER_THREAD = 8
 
 
 def core_count() -> int:
@@ -22,30 +20,48 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
-def run_jobs(
-    jobs: Iterable[Job[Result]], threads: int, stop_at: float | None = None
-) -> Iterator[Result]:
-    """Yield the jobs' results in order, taking each job from `jobs` only when a thread is free.
+class Threads(Executor):
+    def __init__(self, threads: int) -> None:
+        self.threads = self.own_threads = threads
 
-    The stop flag is set at `stop_at` (by time.monotonic), and when the caller is interrupted or
-    stops listening.
-    """
-    stop, waiting = new_stop_flag(), iter(jobs)
-    started: deque[Future[Result]] = deque()
-    running: set[Future[Result]] = set()
-    pool = ThreadPoolExecutor(threads)
-    try:
-        while True:
-            while len(running) < threads and (job := next(waiting, None)):
-                started.append(pool.submit(job, stop))
-                running.add(started[-1])
-            while started and started[0] not in running:
-                yield started.popleft().result()
-            if not running:
-                return
-            running = wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done
-            if stop_at is not None and time.monotonic() >= stop_at:
-                stop[0] = 1
-    finally:
-        stop[0] = 1
-        pool.shutdown(wait=False)
+    def run(
+        self, jobs: Iterable[Job[Result]], stop_at: float | None = None
+    ) -> Generator[Result, None, None]:
+        stop, waiting = new_stop_flag(), iter(jobs)
+        started: deque[Future[Result]] = deque()
+        running: set[Future[Result]] = set()
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            while True:
+                while len(running) < self.threads and (job := next(waiting, None)):
+                    started.append(pool.submit(job, stop))
+                    running.add(started[-1])
+                while started and started[0] not in running:
+                    yield started.popleft().result()
+                if not running:
+                    return
+                running = wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done
+                if stop_at is not None and time.monotonic() >= stop_at:
+                    stop[0] = 1
+        finally:
+            stop[0] = 1
+            pool.shutdown(wait=False)
+
+    def split(self, indices: range) -> list[range]:
+        size = max(1, math.ceil(len(indices) / (JOBS_PER_THREAD * self.threads)))
+        return [indices[first : first + size] for first in range(0, len(indices), size)]
+
+    def shares(self, count: int) -> list[Executor]:
+        return [Threads(self.threads // count)] * count
+
+
+def executor_of(threads: int | Executor) -> Executor:
+    """A number stands for so many threads of this process."""
+    return threads if isinstance(threads, Executor) else Threads(threads)
+
+
+def run_jobs(
+    jobs: Iterable[Job[Result]], threads: int | Executor, stop_at: float | None = None
+) -> Generator[Result, None, None]:
+    """As `Executor.run`."""
+    return executor_of(threads).run(jobs, stop_at)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from ruleshift.arena.games import Played, play_game
 from ruleshift.balance.findings import Tally
-from ruleshift.compute.threads import Job, run_jobs
+from ruleshift.compute.executor import Job
+from ruleshift.compute.threads import run_jobs
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
 from ruleshift.players.model import ModelPlayer

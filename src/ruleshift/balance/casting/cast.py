@@ -12,7 +12,7 @@ from ruleshift.balance.ledger import Entry
 from ruleshift.balance.series import MATCHES, Series
 from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject
-from ruleshift.compute.threads import Job
+from ruleshift.compute.executor import Job
 from ruleshift.errors import ModelError
 from ruleshift.games.game import Position
 from ruleshift.kernel import Array
