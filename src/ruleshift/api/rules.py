@@ -97,18 +97,12 @@ def show_rules(rules: str | Path | Rules | Game) -> RulesSummary:
         from ruleshift.games.custom.check import check_game
 
         check = check_game(game)
-    parent = _playable_parent(game.rules)
-    topics, start = game.describe(), game.start()
-    before = parent.describe() if parent else topics
+    parent, start = playable_parent(game.rules), game.start()
     return RulesSummary(
         **game.rules.as_json(),
         parent=parent.name if parent else None,
-        topics=topics,
-        differences=[
-            Difference(topic=topic, parent=before.get(topic), variant=topics.get(topic))
-            for topic in topics | before
-            if before.get(topic) != topics.get(topic)
-        ],
+        topics=game.describe(),
+        differences=differences(game, parent),
         start=start.fen(),
         starts=len(game.starts),
         drawing=start.draw(),
@@ -118,7 +112,17 @@ def show_rules(rules: str | Path | Rules | Game) -> RulesSummary:
     )
 
 
-def _playable_parent(rules: Rules) -> Game | None:
+def differences(game: Game, parent: Game | None) -> list[Difference]:
+    topics = game.describe()
+    before = parent.describe() if parent else topics
+    return [
+        Difference(topic=topic, parent=before.get(topic), variant=topics.get(topic))
+        for topic in topics | before
+        if before.get(topic) != topics.get(topic)
+    ]
+
+
+def playable_parent(rules: Rules) -> Game | None:
     """A parent may be only a set of keys for its children to complete."""
     try:
         return Game(rules.parent) if rules.parent else None

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +97,13 @@ def _locate(name: str, folder: Path, children: tuple[Path, ...]) -> Path:
 
 def _read_toml(path: Path, children: tuple[Path, ...]) -> Rules:
     source = path.name if path.parent == BUNDLED else str(path)
-    text = read_text(path)
+    return rules_from_toml(
+        read_text(path), path.stem, source, lambda name: _read(name, path.parent, (*children, path))
+    )
+
+
+def rules_from_toml(text: str, name: str, source: str, parent: Callable[[str], Rules]) -> Rules:
+    """name: unless the text gives one. parent: finds the rules that its `parent` key names."""
     try:
         keys = tomllib.loads(text)
     except ValueError as error:
@@ -110,10 +116,9 @@ def _read_toml(path: Path, children: tuple[Path, ...]) -> Rules:
     for key in ("name", "parent", "family"):
         if key in keys and not (isinstance(keys[key], str) and keys[key].strip()):
             raise RulesError(f"{source}: '{key}' must be text in quotes.")
-    name = keys.pop("name", path.stem).strip()
+    name = keys.pop("name", name).strip()
     if "parent" in keys:
-        parent = _read(keys.pop("parent").strip(), path.parent, (*children, path))
-        return parent.child(name, keys, source)
+        return parent(keys.pop("parent").strip()).child(name, keys, source)
     if "family" in keys:
         return Rules(name, keys.pop("family"), keys, source)
     misspelt = next((f" '{key}' is not a key." for key in keys if suggestion(key, ["parent"])), "")
