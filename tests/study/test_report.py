@@ -24,9 +24,10 @@ from ruleshift.balance.subjects import subjects_of
 from ruleshift.balance.words.summary import summary
 from ruleshift.learning.summary import Point
 from ruleshift.measures import first_moves
+from ruleshift.plots.axes import Axis
 from ruleshift.records import Record
 from ruleshift.report import render, write_report
-from ruleshift.report.charts import Axis, marked
+from ruleshift.report.charts import marked
 
 EVEN = (400, 200, 400, 0)
 FILE = "1/training/model.safetensors"

@@ -9,7 +9,8 @@ from ruleshift.balance.findings import GameReport, Report
 from ruleshift.balance.measures import LENGTHS, MeasureName
 from ruleshift.balance.wording import in_units
 from ruleshift.measures.results import Openings
-from ruleshift.report.charts import Axis, Curve, Lines, stairs, thinned
+from ruleshift.plots.axes import Axis, Curve, Lines
+from ruleshift.report.charts import stairs, thinned
 
 # Title, the field of a curve's point, and its factor.
 CURVES = (

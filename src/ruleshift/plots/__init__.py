@@ -1,0 +1,1 @@
+"""Charts: their geometry, and SVG files that stand alone."""
