@@ -1,30 +1,44 @@
-"""match: play two players against each other."""
+"""match: play two players against each other, or a tournament of more."""
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from ruleshift.api.options import checked_options
 from ruleshift.arena.games import Played
 from ruleshift.arena.pairs import play_pairs
-from ruleshift.arena.score import MatchResult, Tally
+from ruleshift.arena.score import MatchResult
 from ruleshift.arena.sprt import Sprt, read_hypotheses
+from ruleshift.arena.tournament import CrossTable, Tournament
+from ruleshift.errors import InputError
 from ruleshift.games.game import Game, load
 from ruleshift.games.referee import SWAP
+from ruleshift.kernel.dice import new_dice
 from ruleshift.players import Player, player
+from ruleshift.players.guest import Chooser, Guest
+from ruleshift.plots.svg import Interval, plot_intervals
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.records import Record, check_format, write_games
+from ruleshift.runs.folder import default_folder
 
 DEFAULT_GAMES = 100
 SPRT_GAMES = 100_000
 """Where a test gives up, unless `games` says otherwise."""
+MAX_PLAYERS = 64
+AnyPlayer: TypeAlias = str | Player | Chooser
+Pairing: TypeAlias = tuple[int, int]
 
 
-def ready_player(given: str | Player, game: Game, seed: int) -> Player:
+def ready_player(given: AnyPlayer, game: Game, seed: int) -> Player:
     """A player for `game` from PLAYER text, or the one given, with its kernels loaded."""
-    ready = player(given, game, seed) if isinstance(given, str) else given
+    if isinstance(given, str):
+        ready = player(given, game, seed)
+    else:
+        ready = given if isinstance(given, Player) else Guest(game, given)
     ready.check_game(game)
     ready.warm_up()
     return ready
@@ -32,56 +46,106 @@ def ready_player(given: str | Player, game: Game, seed: int) -> Player:
 
 def match(
     rules: str | Path | Game,
-    first: str | Player,
-    second: str | Player,
-    *,
+    first: AnyPlayer,
+    second: AnyPlayer,
+    *others: AnyPlayer,
     games: int | None = None,
     minutes: float | None = None,
     sprt: str | Sequence[float] | None = None,
     max_moves: int | None = None,
     save: str | Path | None = None,
+    plot: str | Path | None = None,
     seed: int = 0,
     threads: int | None = None,
     device: str = "auto",
     progress: Reporter | None = None,
-) -> MatchResult:
-    """Play `games` games, in pairs that share an opening. No pair starts after `minutes`.
+) -> MatchResult | Tournament:
+    """Play `games` games between each two players, in pairs that share an opening.
 
+    A player is PLAYER text, a Player, or any object with `choose(position)`. With more than two,
+    the result is a Tournament, and its ratings are drawn in the SVG file `plot`.
+    minutes: for all the games. Two players start no pair after their share of it.
     sprt: two Elo differences; the match ends once the games tell which of them is the true one.
-    Raises EngineError if an outside engine crashes, hangs or plays an illegal move.
+    Raises EngineError if an outside engine crashes, hangs or plays an illegal move, and
+    IllegalMove if an object plays one.
     """
     threads = checked_options(
         minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads, device=device
     )
+    given = [first, second, *others]
+    _check_size(len(given), sprt, plot)
     hypotheses = None if sprt is None else read_hypotheses(sprt)
     games = games or (SPRT_GAMES if hypotheses else DEFAULT_GAMES)
-    game, tally, test = load(rules), Tally(), None
+    game, table, test = load(rules), CrossTable(len(given)), None
     if save is not None:
         check_format(save, game)
-    kept: list[Played] = []
+    kept: list[tuple[Pairing, Played]] = []
     with ExitStack() as cleanup:
-        players = (
-            cleanup.enter_context(ready_player(first, game, seed)),
-            cleanup.enter_context(ready_player(second, game, seed)),
-        )
-        began = time.monotonic()
-        deadline = began + 60 * minutes if minutes else None
-        pairs = play_pairs(
-            game, players, games, seed=seed, threads=threads, max_moves=max_moves, deadline=deadline
-        )
+        players = [cleanup.enter_context(ready_player(each, game, seed)) for each in given]
+        began, total = time.monotonic(), games * len(table.tallies)
+        terms = _Terms(game, games, minutes and began + 60 * minutes, max_moves, seed, threads)
+        pairs = _round_robin(terms, players, list(table.tallies))
         try:
-            for pair in cleanup.enter_context(closing(pairs)):
-                tally.add(pair)
-                kept += pair if save is not None else []
-                test = tally.test(*hypotheses) if hypotheses else None
-                (progress or quiet)(_progress(tally.games, games, began, minutes, test))
+            for pairing, pair in cleanup.enter_context(closing(pairs)):
+                table.add(pairing, pair)
+                kept += [(pairing, played) for played in pair if save is not None]
+                test = table.first.test(*hypotheses) if hypotheses else None
+                (progress or quiet)(_progress(table.games, total, began, minutes, test))
                 if test and test.accepted:
                     break
         finally:  # An interrupted match keeps the games that it finished.
             cleanup.close()
             if save is not None and kept:
                 write_games(save, _records(game, players, kept))
-    return tally.result().model_copy(update={"sprt": test})
+    if not others:
+        return table.first.result().model_copy(update={"sprt": test})
+    names = [
+        each.strip() if isinstance(each, str) else ready.name for each, ready in zip(given, players)
+    ]
+    plot = plot or f"{default_folder('match', [game], names, games, minutes, max_moves, seed)}.svg"
+    return _plotted(game, table.result(names, seed), Path(plot))
+
+
+def _check_size(players: int, sprt: object, plot: str | Path | None) -> None:
+    if players > MAX_PLAYERS:
+        raise InputError(f"a tournament takes up to {MAX_PLAYERS} players, not {players}.")
+    if players > 2 and sprt is not None:
+        raise InputError(f"--sprt compares two players, not {players}.")
+    if plot is not None and players == 2:
+        raise InputError("--plot draws a tournament's ratings, so it needs three players or more.")
+    if plot is not None and (Path(plot).suffix.lower() != ".svg" or Path(plot).is_dir()):
+        raise InputError(f"{plot}: --plot takes the name of a file that ends in .svg.")
+
+
+@dataclass(frozen=True)
+class _Terms:
+    game: Game
+    games: int
+    """For each pairing."""
+    deadline: float | None
+    max_moves: int | None
+    seed: int
+    threads: int
+
+
+def _round_robin(
+    terms: _Terms, players: Sequence[Player], pairings: Sequence[Pairing]
+) -> Generator[tuple[Pairing, list[Played]], None, None]:
+    """Play one pairing after another, each with an equal share of the time that is left."""
+    for number, pairing in enumerate(pairings):
+        two, now = (players[pairing[0]], players[pairing[1]]), time.monotonic()
+        pairs = play_pairs(
+            terms.game,
+            two,
+            terms.games,
+            # The ratings' intervals take the pairings to be independent.
+            seed=int(new_dice(terms.seed, number)[0]) // 2 if number else terms.seed,
+            threads=1 if any(isinstance(each, Guest) for each in two) else terms.threads,
+            max_moves=terms.max_moves,
+            deadline=terms.deadline and now + (terms.deadline - now) / (len(pairings) - number),
+        )
+        with closing(pairs):
+            yield from ((pairing, pair) for pair in pairs)
 
 
 def _progress(
@@ -94,8 +158,16 @@ def _progress(
     return Progress("playing", fraction, seconds * (1 / fraction - 1), detail)
 
 
-def _records(game: Game, players: tuple[Player, Player], games: list[Played]) -> Iterator[Record]:
-    for played in games:
-        first = (played.index + (SWAP in played.codes)) % 2
-        names = zip(game.family.colours, (players[first].name, players[1 - first].name))
-        yield played.record(game, {"Round": str(played.index + 1), **dict(names)})
+def _records(
+    game: Game, players: Sequence[Player], games: list[tuple[Pairing, Played]]
+) -> Iterator[Record]:
+    for number, (pairing, played) in enumerate(games, 1):
+        exchanged = (played.index + (SWAP in played.codes)) % 2
+        names = [players[each].name for each in (pairing[::-1] if exchanged else pairing)]
+        yield played.record(game, {"Round": str(number), **dict(zip(game.family.colours, names))})
+
+
+def _plotted(game: Game, result: Tournament, path: Path) -> Tournament:
+    rows = [Interval(each.name, **dict(each.rating)) for each in result.standings]
+    plot_intervals(path, f"Ratings in {game.name}", "Elo above the mean, with 95% intervals", rows)
+    return result.model_copy(update={"plot": str(path)})

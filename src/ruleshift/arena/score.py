@@ -74,6 +74,14 @@ class Tally:
     def games(self) -> int:
         return self._points.total()
 
+    @property
+    def finished(self) -> int:
+        return self.games - self._points[None]
+
+    @property
+    def points(self) -> float:
+        return self._points[1.0] + self._points[0.5] / 2
+
     def add(self, pair: Sequence[Played]) -> None:
         """A match of an odd length ends with a pair of one game."""
         self._points.update(map(points, pair))
@@ -84,15 +92,14 @@ class Tally:
             self._seated_games.add(hash((moves, played.index % 2)))
 
     def test(self, elo0: float, elo1: float) -> Sprt:
-        return sprt(self._samples(0.0), self._samples(1.0), elo0, elo1)
+        return sprt(self.samples(0.0), self.samples(1.0), elo0, elo1)
 
     def result(self) -> MatchResult:
         """Unfinished games are left out of the score; its interval lets them go either way."""
         tally = self._points
-        finished = self.games - tally[None]
-        score = (tally[1.0] + tally[0.5] / 2) / finished if finished else 0.5
-        low = min(score, interval(self._samples(0.0))[0])
-        high = max(score, interval(self._samples(1.0))[1])
+        score = self.points / self.finished if self.finished else 0.5
+        low = min(score, interval(self.samples(0.0))[0])
+        high = max(score, interval(self.samples(1.0))[1])
         whole = (pair for pair in self._pairs.elements() if len(pair) == 2 and None not in pair)
         cells = Counter(_cell(pair, 0.0) for pair in whole)
         return MatchResult(
@@ -106,7 +113,7 @@ class Tally:
             elo=Estimate(value=elo(score), low=elo(low), high=elo(high)),
         )
 
-    def _samples(self, unfinished: float) -> list[float]:
+    def samples(self, unfinished: float) -> list[float]:
         """The pentanomial, with so many points for an unfinished game.
 
         Games that coincide by chance all count, but one pair played over and over counts once.
