@@ -94,7 +94,7 @@ def course(games: Sequence[Game], request: Request) -> Course:
     if request.seconds is None:
         assert request.games is not None
         matching = request.games * sum(request.nodes or FIXED_LADDER) // SELF_PLAY_NODES
-        models = _models(request.games / GAMES_PER_MODEL)
+        models = _models(request.games / GAMES_PER_MODEL, MAX_MODELS)
         each = min(max(matching // models, MIN_TRAINING_GAMES), MAX_TRAINING_GAMES)
         return Course(effort=Effort(games=each), threads=request.threads, models=models)
     seconds = LEARNING_SHARE * request.seconds / len(games)
@@ -102,12 +102,12 @@ def course(games: Sequence[Game], request: Request) -> Course:
         AMPLE_GAMES * g.family.typical_plies * g.max_moves * _game_seconds(g, SELF_PLAY_NODES)
         for g in games
     )
-    models = _models(seconds / max(AMPLE_SECONDS, ample / request.threads))
+    models = _models(seconds / max(AMPLE_SECONDS, ample / request.threads), MAX_FIRST_MODELS)
     return Course(effort=Effort(seconds=seconds / models), threads=request.threads, models=models)
 
 
-def _models(affordable: float) -> int:
-    return min(max(int(affordable), MIN_MODELS), MAX_FIRST_MODELS)
+def _models(affordable: float, most: int) -> int:
+    return min(max(int(affordable), MIN_MODELS), most)
 
 
 def models_to_add(seconds_left: float, round_seconds: float, models: int) -> int:
