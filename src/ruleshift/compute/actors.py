@@ -1,0 +1,167 @@
+"""Workers on a Ray cluster: an actor for each free core, and one for each free GPU.
+
+Actors, unlike Ray's tasks, can be warmed up, told to stop, and trusted to keep their cargo. Each
+has a process of its own, so the Python between a game's moves never waits for the GIL.
+"""
+
+import atexit
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import ray
+from ray.exceptions import AuthenticationError, RayError, RayTaskError
+
+from ruleshift.compute.cargo import Hold
+from ruleshift.compute.pool import Pool, Worker, WorkerLost
+from ruleshift.compute.station import Parcel
+from ruleshift.compute.version import exact_version
+from ruleshift.errors import InputError
+from ruleshift.kernel.stopping import POLL_SECONDS
+
+CONNECT_SECONDS = 15.0
+FREEING_SECONDS = 5.0
+"""The cores of a command that has just ended take a moment to come free."""
+GREETING_SECONDS = 20.0
+"""The wait for the next worker to start. Any that are later join in when they can."""
+CORE, GPU = {"num_cpus": 1}, {"num_cpus": 0, "num_gpus": 1}
+
+
+@contextmanager
+def joined(address: str, own_threads: int, with_gpus: bool) -> Iterator[Pool]:
+    """Raises InputError. A connection that the caller made is used, and left open."""
+    with ExitStack() as cleanup:
+        if not ray.is_initialized():
+            _connect(address)
+            cleanup.callback(ray.shutdown)
+        free, hold, kind = _free_resources(address), Hold(ray.put), _actor_class()
+        cleanup.callback(hold.crates.clear)
+        cores: list[Any] = [_Actor(kind, CORE) for _ in range(int(free["CPU"]))]
+        gpus: list[Any] = [_Actor(kind, GPU) for _ in range(with_gpus * int(free.get("GPU", 0)))]
+        cleanup.callback(lambda: [actor.end() for actor in cores + gpus])
+        _greet(address, cores + gpus)
+        pool = Pool(cores, hold, own_threads)
+        pool.gpus = Pool(gpus, hold, own_threads) if gpus else None
+        yield pool
+
+
+def _connect(address: str) -> None:
+    """On a thread that can be left behind, since Ray has no limit on how long it tries."""
+    done: Future[object] = Future()
+
+    def connect() -> None:
+        try:
+            done.set_result(ray.init(address, log_to_driver=False, logging_level=logging.ERROR))
+        except Exception as error:
+            done.set_exception(error)
+
+    threading.Thread(target=connect, daemon=True).start()
+    end = time.monotonic() + CONNECT_SECONDS
+    while not wait([done], POLL_SECONDS).done and time.monotonic() < end:
+        pass
+    if not done.done():
+        atexit.unregister(ray.shutdown)
+        reason = "no Ray cluster answers there. Check the port, and that this machine is a node"
+    elif isinstance(error := done.exception(), AuthenticationError):
+        reason = "it needs a token that this machine lacks. Copy the head's ~/.ray/auth_token here"
+    elif error:
+        said = " ".join(str(error).split()).rstrip(".")
+        reason = f"cannot join it ({said:.300}). Run this command on one of its nodes"
+    else:
+        return
+    raise InputError(f"--cluster {address}: {reason}.")
+
+
+def _free_resources(address: str) -> dict[str, float]:
+    end, cores = time.monotonic() + FREEING_SECONDS, ray.cluster_resources().get("CPU", 0)
+    while (free := ray.available_resources()).get("CPU", 0) < cores and time.monotonic() < end:
+        time.sleep(POLL_SECONDS)
+    if free.get("CPU", 0) < 1:
+        raise InputError(
+            f"--cluster {address}: it has no free core. Add a node, or wait for its other work."
+        )
+    return free
+
+
+def _greet(address: str, actors: list["_Actor"]) -> None:
+    """Wait for the workers for as long as they keep coming, and check each one's version."""
+    waiting, end = {each.greeting: each for each in actors}, time.monotonic() + GREETING_SECONDS
+    while waiting and time.monotonic() < end:
+        for greeting in wait(waiting, POLL_SECONDS, FIRST_COMPLETED).done:
+            waiting.pop(greeting).is_ready()
+            end = time.monotonic() + GREETING_SECONDS
+    if not any(each.host for each in actors):
+        raise InputError(f"--cluster {address}: no worker started. Ray's logs will say why.")
+
+
+def _actor_class() -> Any:
+    """A local class travels whole, so it can answer from a machine that has another ruleshift."""
+
+    class Ruleshift:
+        def greet(self, version: str) -> tuple[str, str]:
+            import socket
+
+            try:
+                from ruleshift.compute.version import exact_version
+
+                if (own := exact_version()) == version:
+                    from ruleshift.compute.station import Station
+
+                    self.station = Station(ray.get)
+                found = f"ruleshift {own}"
+            except Exception as error:
+                found = f"no ruleshift that it can use ({error})"
+            return socket.gethostname(), found
+
+        def work(self, parcel: Any) -> bytes:
+            return self.station.work(parcel)
+
+        def stop(self, run: int) -> None:
+            self.station.stop(run)
+
+    # Threads for the parcels that wait their turn, and one more to hear of a stop.
+    return ray.remote(max_concurrency=8, enable_task_events=False)(Ruleshift)
+
+
+class _Actor(Worker):
+    def __init__(self, kind: Any, resources: dict[str, int]) -> None:
+        super().__init__()
+        self._kind, self._resources, self.host, self._ready = kind, resources, "", False
+        self._handle = kind.options(**resources).remote()
+        self.greeting: Future[Any] = self._handle.greet.remote(exact_version()).future()
+
+    def is_ready(self) -> bool:
+        """One that died as it started is ready too: its first parcel will have it replaced."""
+        if not self._ready and self.greeting.done():
+            if not self.greeting.exception():
+                self.host, found = self.greeting.result()
+                if found != (wanted := f"ruleshift {exact_version()}"):
+                    raise InputError(
+                        f"--cluster: the worker on {self.host} has {found}, but this command is "
+                        f"{wanted}. Install the same version on every node."
+                    )
+            self._ready = True
+        return self._ready
+
+    def send(self, parcel: Parcel) -> Future[bytes]:
+        return self._handle.work.remote(parcel).future()
+
+    def answer(self, sent: Future[bytes]) -> bytes:
+        error = sent.exception()
+        if isinstance(error, RayError) and not isinstance(error, RayTaskError):
+            raise WorkerLost
+        return sent.result()
+
+    def stop(self, run: int) -> None:
+        self._handle.stop.remote(run)
+
+    def successor(self) -> Worker:
+        self.end()
+        return _Actor(self._kind, self._resources)
+
+    def end(self) -> None:
+        ray.kill(self._handle)
