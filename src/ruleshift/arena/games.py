@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ruleshift.compute.executor import Executor
-from ruleshift.compute.threads import run_jobs
+from ruleshift.compute.threads import executor_of, run_jobs
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
@@ -43,6 +43,16 @@ class Played:
 def start_index(game: Game, seed: int, index: int) -> int:
     """For `Game.start`. Neighbouring games 2n and 2n + 1 share a start position."""
     return int(new_dice(seed, index // 2)[0]) % len(game.starts)
+
+
+def warm_up(player: Player, threads: int | Executor) -> None:
+    """Compile or load what a player needs, here and wherever its games will be played."""
+    player.warm_up()
+    executor_of(threads).warm_up(functools.partial(_warm_up_there, player))
+
+
+def _warm_up_there(player: Player, _: Array) -> None:
+    player.warm_up()
 
 
 def play_game(

@@ -26,8 +26,8 @@ from ruleshift.kernel.stopping import POLL_SECONDS
 CONNECT_SECONDS = 15.0
 FREEING_SECONDS = 5.0
 """The cores of a command that has just ended take a moment to come free."""
-GREETING_SECONDS = 20.0
-"""The wait for the next worker to start. Any that are later join in when they can."""
+FIRST_SECONDS, NEXT_SECONDS = 25.0, 10.0
+"""The waits for workers to start. Any that are later join in when they can."""
 CORE, GPU = {"num_cpus": 1}, {"num_cpus": 0, "num_gpus": 1}
 
 
@@ -89,11 +89,11 @@ def _free_resources(address: str) -> dict[str, float]:
 
 def _greet(address: str, actors: list["_Actor"]) -> None:
     """Wait for the workers for as long as they keep coming, and check each one's version."""
-    waiting, end = {each.greeting: each for each in actors}, time.monotonic() + GREETING_SECONDS
+    waiting, end = {each.greeting: each for each in actors}, time.monotonic() + FIRST_SECONDS
     while waiting and time.monotonic() < end:
         for greeting in wait(waiting, POLL_SECONDS, FIRST_COMPLETED).done:
             waiting.pop(greeting).is_ready()
-            end = time.monotonic() + GREETING_SECONDS
+            end = time.monotonic() + NEXT_SECONDS
     if not any(each.host for each in actors):
         raise InputError(f"--cluster {address}: no worker started. Ray's logs will say why.")
 

@@ -49,8 +49,8 @@ class Executor(ABC):
         """Cut work that can be cut anywhere into jobs that end at about the same time."""
 
     @abstractmethod
-    def shares(self, count: int) -> list["Executor"]:
-        """Equal parts, for callers that work at the same time."""
+    def share(self, threads: int, number: int = 0) -> "Executor":
+        """One of the parts of so many threads, for callers that work at the same time."""
 
     def warm_up(self, job: Job[object]) -> None:  # noqa: B027
         """Run a job in each of the other processes, so that they compile or load its kernels."""

@@ -91,13 +91,11 @@ class Pool(Executor):
         cuts = sorted({round(share * len(indices)) for share in [*shares, 1]})
         return [indices[first:last] for first, last in itertools.pairwise(cuts)]
 
-    def shares(self, count: int) -> list[Executor]:
-        """Each prefers workers of its own, which then have its cargo, but can use any."""
-        parts = [copy.copy(self) for _ in range(count)]
-        for number, part in enumerate(parts):
-            part.threads = self.threads // count
-            part._first = self._first + number * part.threads
-        return [*parts]
+    def share(self, threads: int, number: int = 0) -> Executor:
+        """It prefers workers of its own, which then have its cargo, but can use any."""
+        part = copy.copy(self)
+        part.threads, part._first = threads, self._first + number * threads
+        return part
 
     def warm_up(self, job: Job[object]) -> None:
         """One worker of each machine goes first, so that the others find what it compiled."""

@@ -51,8 +51,8 @@ class Threads(Executor):
         size = max(1, math.ceil(len(indices) / (JOBS_PER_THREAD * self.threads)))
         return [indices[first : first + size] for first in range(0, len(indices), size)]
 
-    def shares(self, count: int) -> list[Executor]:
-        return [Threads(self.threads // count)] * count
+    def share(self, threads: int, number: int = 0) -> Executor:
+        return Threads(threads)
 
 
 def executor_of(threads: int | Executor) -> Executor:
