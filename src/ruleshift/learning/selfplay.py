@@ -1,4 +1,8 @@
-"""Self-play: batches of whole games, played without returning to Python."""
+"""Self-play: batches of whole games, played without returning to Python.
+
+A game keeps all that it knows on its desk, so it can pause wherever its evaluator defers. The
+sparse network on a CPU never does; `batchplay` runs many paused games side by side.
+"""
 
 import time
 from collections.abc import Sequence
@@ -12,6 +16,7 @@ from ruleshift.games.hooks import NO_MOVE, ONGOING
 from ruleshift.games.referee import Referee, value_for
 from ruleshift.kernel import Array, as_int, entry, inline, kernel
 from ruleshift.kernel.dice import new_dice, random_below, random_fraction, scramble
+from ruleshift.nets import evaluator
 from ruleshift.nets.sparse import Weights, new_sparse
 from ruleshift.search import gumbel, tree
 from ruleshift.search.tree import ROOT, Tree
@@ -70,16 +75,64 @@ class Style(NamedTuple):
     """Which share of the games does."""
 
 
-class _Desk(NamedTuple):
-    """One thread's working memory."""
+_BETWEEN_MOVES, _AT_ROOT, _SEARCHING = range(3)
+_PLAN = np.dtype(
+    (
+        np.record,
+        [
+            *gumbel.HALVING,
+            ("stage", np.int64),
+            # The game's number in its Experience, and that of its first ply.
+            ("index", np.int64),
+            ("first", np.int64),
+            ("ply", np.int64),
+            ("random_plies", np.int64),
+            ("network_value", np.float64),
+            ("search_value", np.float64),
+        ],
+    )
+)
+
+
+class Desk(NamedTuple):
+    """One game's working memory."""
 
     tree: Tree
+    plan: Array
+    """_PLAN[1]"""
     state: Array
     history: Array
     moves: Array
     policy: Array
     movers: Array
     dice: Array
+
+
+def new_desk(game: Game, style: Style, note: int = evaluator.NOTE) -> Desk:
+    return Desk(
+        # Sequential halving rounds its visits up, so it can pass its budget by a round or two.
+        tree.new_tree(game, style.nodes + 4 * gumbel.MAX_CONSIDERED, note=note),
+        np.zeros(1, _PLAN),
+        game.starts[0].copy(),
+        np.empty(style.max_plies + tree.MAX_DEPTH, np.uint64),
+        np.empty(game.max_moves, np.int32),
+        np.empty(game.max_moves, np.float32),
+        np.empty(style.max_plies, np.int8),
+        new_dice(0),
+    )
+
+
+@inline
+def desk_of(desks: Desk, i: int) -> Desk:
+    """One of many desks whose arrays are stacked."""
+    return Desk(
+        tree.tree_of(desks.tree, i), desks.plan[i], desks.state[i], desks.history[i],
+        desks.moves[i], desks.policy[i], desks.movers[i], desks.dice[i],
+    )  # fmt: skip
+
+
+def seeds_for(seed: int, indices: range) -> Array:
+    return new_dice(seed) + np.arange(indices.start, indices.stop, dtype=np.uint64)
 
 
 @inline
@@ -93,21 +146,6 @@ def _draw_samples(moves: Array, policy: Array, count: int, dice: Array, samples:
         samples[i] = moves[edge]
 
 
-@kernel
-def _search(
-    game: Referee, net: Any, nodes: int, desk: _Desk, ply: int, samples: Array
-) -> tuple[int, float, int]:
-    """Search desk.state and write its policy target. Returns a move, a value, and evaluations."""
-    found = desk.tree
-    tree.plant(found, game, net, desk.state, desk.history, ply)
-    root = found.nodes[ROOT]
-    network_value = root.value_sum
-    edge, evaluations = gumbel.search(found, game, net, desk.history, nodes, desk.policy, desk.dice)
-    value = gumbel.improved_policy(found, network_value, desk.policy)
-    _draw_samples(found.moves, desk.policy, as_int(root.edge_count), desk.dice, samples)
-    return as_int(found.moves[edge]), value, evaluations + 1
-
-
 @inline
 def _look_back(values: Array, movers: Array, target: float, result_weight: float) -> None:
     """Turn a game's search values into TD(lambda) targets, from the first seat's final one."""
@@ -117,42 +155,94 @@ def _look_back(values: Array, movers: Array, target: float, result_weight: float
         values[ply] = value_for(movers[ply], target, 0)
 
 
-@kernel
-def _play_one(
-    game: Referee,
-    net: Any,
-    style: Style,
-    desk: _Desk,
-    out: Experience,
-    first: int,
-    stop: Array,
-) -> tuple[int, int, int]:
-    """Play from desk.state into `out`, from ply `first`. Returns plies, result and nodes."""
-    state, dice, nodes, ply, value = desk.state, desk.dice, 0, 0, 0.0
+@inline
+def open_game(
+    style: Style, desk: Desk, starts: Array, seed: Any, out: Experience, index: int, first: int
+) -> None:
+    """Set up game number `index` of `out`, whose plies go there from number `first` on."""
+    plan, dice = desk.plan[0], desk.dice
+    dice[0] = scramble(seed)
+    out.starts[index] = random_below(dice, len(starts))
+    referee.copy_state(starts[out.starts[index]], desk.state)
     varied = random_fraction(dice) < style.random_share
-    random_plies = random_below(dice, style.random_plies + 1) if varied else 0
-    while True:
-        count = referee.legal_moves(game, state, desk.history[:ply], desk.moves)
-        result = referee.result(game, state, desk.history[:ply], count)
-        if result != ONGOING or ply == style.max_plies or stop[0]:
-            break
-        at = first + ply
-        if ply < random_plies:
-            move, value = as_int(desk.moves[random_below(dice, count)]), 0.0
-            out.samples[at] = NO_MOVE
-        else:
-            move, value, searched = _search(game, net, style.nodes, desk, ply, out.samples[at])
-            nodes += searched
-        out.moves[at], out.values[at], desk.movers[ply] = move, value, referee.mover(game, state)
-        desk.history[ply] = referee.position_hash(game, state)
-        referee.play(game, state, move)
-        ply += 1
+    plan.random_plies = random_below(dice, style.random_plies + 1) if varied else 0
+    plan.stage, plan.index, plan.first, plan.ply = _BETWEEN_MOVES, index, first, 0
+    plan.search_value, plan.evaluations = 0.0, 0
+
+
+@kernel
+def _make_move(game: Referee, desk: Desk, move: int, out: Experience) -> None:
+    plan = desk.plan[0]
+    out.moves[plan.first + plan.ply], out.values[plan.first + plan.ply] = move, plan.search_value
+    desk.movers[plan.ply] = referee.mover(game, desk.state)
+    desk.history[plan.ply] = referee.position_hash(game, desk.state)
+    referee.play(game, desk.state, move)
+    plan.ply += 1
+
+
+@inline
+def _close_game(game: Referee, style: Style, desk: Desk, result: int, out: Experience) -> None:
+    plan = desk.plan[0]
     if result != ONGOING:
-        target = referee.graded_result(game, state, result)
+        target = referee.graded_result(game, desk.state, result)
     else:  # A capped game is no draw: it ends on the last search's opinion.
-        target = value_for(0, value, desk.movers[max(ply - 1, 0)])
-    _look_back(out.values[first : first + ply], desk.movers, target, style.result_weight)
-    return ply, result, nodes
+        target = value_for(0, plan.search_value, desk.movers[max(plan.ply - 1, 0)])
+    values = out.values[plan.first : plan.first + plan.ply]
+    _look_back(values, desk.movers, target, style.result_weight)
+    out.plies[plan.index], out.results[plan.index] = plan.ply, result
+
+
+@inline
+def _needs_search(game: Referee, style: Style, desk: Desk, out: Experience, stop: Array) -> bool:
+    """Play any random moves that are due. False if the game ends, and then it is closed."""
+    plan = desk.plan[0]
+    while True:
+        history = desk.history[: plan.ply]
+        count = referee.legal_moves(game, desk.state, history, desk.moves)
+        result = referee.result(game, desk.state, history, count)
+        if result != ONGOING or plan.ply == style.max_plies or stop[0]:
+            _close_game(game, style, desk, result, out)
+            return False
+        if plan.ply >= plan.random_plies:
+            return True
+        for sample in range(SAMPLES):
+            out.samples[plan.first + plan.ply, sample] = NO_MOVE
+        _make_move(game, desk, as_int(desk.moves[random_below(desk.dice, count)]), out)
+
+
+@inline
+def _follow_search(game: Referee, desk: Desk, out: Experience) -> None:
+    """Write the policy target of a search that has ended, and play its move."""
+    found, plan = desk.tree, desk.plan[0]
+    edge = gumbel.chosen_edge(found, plan, desk.policy)
+    plan.search_value = gumbel.improved_policy(found, plan.network_value, desk.policy)
+    count, samples = as_int(found.nodes[ROOT].edge_count), out.samples[plan.first + plan.ply]
+    _draw_samples(found.moves, desk.policy, count, desk.dice, samples)
+    _make_move(game, desk, as_int(found.moves[edge]), out)
+
+
+@inline
+def play_on(
+    game: Referee, net: Any, style: Style, desk: Desk, out: Experience, stop: Array
+) -> bool:
+    """Play the desk's game into `out`. True if `net` deferred; then call this again."""
+    found, plan, history = desk.tree, desk.plan[0], desk.history
+    while True:
+        if plan.stage == _BETWEEN_MOVES:
+            if not _needs_search(game, style, desk, out, stop):
+                return False
+            plan.stage = _AT_ROOT
+            if evaluator.defer(net, game, desk.state, history[: plan.ply]):
+                return True
+        if plan.stage == _AT_ROOT:
+            tree.plant(found, game, net, desk.state, history, plan.ply)
+            plan.stage, plan.network_value = _SEARCHING, found.nodes[ROOT].value_sum
+            plan.evaluations += 1
+            gumbel.begin(found, plan, style.nodes, desk.policy, desk.dice)
+        if gumbel.go_on(found, game, net, history, plan, desk.policy):
+            return True
+        _follow_search(game, desk, out)
+        plan.stage = _BETWEEN_MOVES
 
 
 @entry
@@ -160,7 +250,7 @@ def _play_many(
     game: Referee,
     net: Any,
     style: Style,
-    desk: _Desk,
+    desk: Desk,
     starts: Array,
     seeds: Array,
     out: Experience,
@@ -169,15 +259,12 @@ def _play_many(
     """Play a game for each seed, until stopped. Returns the games finished, plies and nodes."""
     plies, nodes = 0, 0
     for index in range(len(seeds)):
-        desk.dice[0] = scramble(seeds[index])
-        start = random_below(desk.dice, len(starts))
-        referee.copy_state(starts[start], desk.state)
-        length, result, searched = _play_one(game, net, style, desk, out, plies, stop)
+        open_game(style, desk, starts, seeds[index], out, index, plies)
+        play_on(game, net, style, desk, out, stop)
         if stop[0]:
             return index, plies, nodes
-        out.starts[index], out.plies[index], out.results[index] = start, length, result
-        plies += length
-        nodes += searched
+        plies += out.plies[index]
+        nodes += desk.plan[0].evaluations
     return len(seeds), plies, nodes
 
 
@@ -193,17 +280,7 @@ def self_play(
 ) -> Batch:
     """Play the games with these indices; each depends on nothing but the arguments."""
     began = time.thread_time()
-    desk = _Desk(
-        # Sequential halving rounds its visits up, so it can pass its budget by a round or two.
-        tree.new_tree(game, style.nodes + 4 * gumbel.MAX_CONSIDERED),
-        game.starts[0].copy(),
-        np.empty(style.max_plies + tree.MAX_DEPTH, np.uint64),
-        np.empty(game.max_moves, np.int32),
-        np.empty(game.max_moves, np.float32),
-        np.empty(style.max_plies, np.int8),
-        new_dice(0),
-    )
-    seeds = new_dice(seed) + np.arange(indices.start, indices.stop, dtype=np.uint64)
+    desk, seeds = new_desk(game, style), seeds_for(seed, indices)
     out = new_experience(len(seeds), len(seeds) * style.max_plies)
     net = new_sparse(game, weights)
     games, plies, nodes = _play_many(game.referee, net, style, desk, game.starts, seeds, out, stop)

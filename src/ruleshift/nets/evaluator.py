@@ -10,6 +10,16 @@ NOTE = 64
 
 
 @hook
+def defer(evaluator: Any, game: Referee, state: Array, history: Array) -> bool:
+    """Whether the tree search must pause before it asks about this position.
+
+    An evaluator that works on batches notes the position here, and has its answers ready when the
+    search is resumed.
+    """
+    return False
+
+
+@hook
 def advantage(evaluator: Any, game: Referee, state: Array, history: Array) -> float:
     """How good an unfinished position is for its mover. Its tanh is the value, in [-1, 1].
 

@@ -13,11 +13,13 @@ from ruleshift.games.referee import Referee
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.dice import random_fraction
 from ruleshift.search.tree import (
+    LEAF,
     ROOT,
     UNPROVEN,
     Tree,
+    conclude,
     edge_value,
-    simulate,
+    reach,
     softmax,
     swap_edges,
 )
@@ -29,6 +31,17 @@ VALUE_SCALE = 1.2
 
 At equal time, 0.1 learned chess and Go far more slowly than 0.5, and 3 no faster than this."""
 _DROPPED = np.float32(-1e30)
+
+HALVING = [
+    (name, np.int64)
+    for name in (
+        *("simulations", "considered", "rounds"),
+        # Where the search stands: in a round, each pass visits every edge still in the running.
+        *("round", "running", "passes_left", "edge"),
+        "evaluations",  # The search only adds to it.
+    )
+]
+"""The fields of a `plan`: a record that holds what a paused search must remember."""
 
 
 @inline
@@ -69,30 +82,58 @@ def _extreme(tree: Tree, keys: Array, sign: float) -> int:
     return found
 
 
-@kernel
-def search(
-    tree: Tree, game: Referee, net: Any, history: Array, simulations: int, keys: Array, dice: Array
-) -> tuple[int, int]:
-    """Search a planted tree. Returns the edge to play and the evaluations made.
+@inline
+def _begin_round(plan: Any) -> None:
+    passes = plan.simulations // (plan.rounds * plan.running)
+    plan.passes_left = max(1, passes) if plan.considered > 1 else 1
 
-    keys: float32[max_moves], scratch.
-    """
-    root = tree.nodes[ROOT]
-    running = min(as_int(root.edge_count), MAX_CONSIDERED, max(2, simulations // 4))
+
+@inline
+def begin(tree: Tree, plan: Any, simulations: int, keys: Array, dice: Array) -> None:
+    """Plan the search of a planted tree. keys: float32[max_moves], its own until it ends."""
+    running = min(as_int(tree.nodes[ROOT].edge_count), MAX_CONSIDERED, max(2, simulations // 4))
     _sample_considered(tree, keys, running, dice)
-    considered, evaluations = running, 0
-    rounds = max(1, math.ceil(math.log2(running)))
-    for _ in range(rounds):
-        for _ in range(max(1, simulations // (rounds * running)) if considered > 1 else 1):
-            for edge in range(considered):
-                if keys[edge] != _DROPPED:
-                    evaluations += simulate(tree, game, net, history, edge)
-                if root.proven == 1:
-                    return edge, evaluations
-        for _ in range(running - max(2, (running + 1) // 2)):
-            keys[_extreme(tree, keys, -1.0)] = _DROPPED
-            running -= 1
-    return _extreme(tree, keys, 1.0), evaluations
+    plan.simulations, plan.considered, plan.running = simulations, running, running
+    plan.rounds, plan.round, plan.edge = max(1, math.ceil(math.log2(running))), 0, -1
+    _begin_round(plan)
+
+
+@inline
+def _next_edge(tree: Tree, plan: Any, keys: Array) -> bool:
+    """Step to the edge that is visited next; False after the last."""
+    while True:
+        plan.edge += 1
+        if plan.edge == plan.considered:
+            plan.edge = 0
+            plan.passes_left -= 1
+        if plan.passes_left == 0:
+            for _ in range(plan.running - max(2, (plan.running + 1) // 2)):
+                keys[_extreme(tree, keys, -1.0)] = _DROPPED
+                plan.running -= 1
+            plan.round += 1
+            if plan.round == plan.rounds:
+                return False
+            _begin_round(plan)
+        if keys[plan.edge] != _DROPPED:
+            return True
+
+
+@inline
+def go_on(tree: Tree, game: Referee, net: Any, history: Array, plan: Any, keys: Array) -> bool:
+    """Follow the plan. True if `net` deferred; then call this again."""
+    while True:
+        if tree.counts[LEAF] == ROOT:
+            if tree.nodes[ROOT].proven == 1 or not _next_edge(tree, plan, keys):
+                return False
+            if reach(tree, game, net, history, plan.edge):
+                return True
+        plan.evaluations += conclude(tree, game, net, history)
+
+
+@inline
+def chosen_edge(tree: Tree, plan: Any, keys: Array) -> int:
+    """The edge to play, once the search has ended."""
+    return as_int(plan.edge) if tree.nodes[ROOT].proven == 1 else _extreme(tree, keys, 1.0)
 
 
 @kernel

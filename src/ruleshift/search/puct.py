@@ -6,14 +6,16 @@ from ruleshift.games.referee import Referee
 from ruleshift.kernel import Array, as_int, entry, inline
 from ruleshift.kernel.dice import random_fraction
 from ruleshift.search.tree import (
+    LEAF,
     ROOT,
     UNPROVEN,
     Tree,
+    conclude,
     edge_value,
     line_up_next,
     plant,
+    reach,
     select,
-    simulate,
     swap_edges,
 )
 
@@ -38,6 +40,43 @@ def best_edge(tree: Tree, index: int) -> int:
     return best
 
 
+@inline
+def vary(tree: Tree, nodes: int, variety: float, dice: Array) -> None:
+    """Give the moves of a new root their bonuses."""
+    root = tree.nodes[ROOT]
+    for edge in range(as_int(root.edge_count)):
+        tree.bonus[edge] = variety * random_fraction(dice)
+    if nodes == 1:
+        best, highest = 0, 0.0
+        for edge in range(as_int(root.edge_count)):
+            score = tree.priors[edge] * (1 + PRIOR_VARIETY * tree.bonus[edge])
+            if score > highest:
+                best, highest = edge, score
+        swap_edges(tree, 0, best)
+    else:  # A bonus is no use to a move that is never tried, so the priors are evened out too.
+        evenness = min(1.0, 2 * variety)
+        for edge in range(as_int(root.edge_count)):
+            tree.priors[edge] += evenness * (1 / root.edge_count - tree.priors[edge])
+
+
+@inline
+def go_on(tree: Tree, game: Referee, net: Any, history: Array, nodes: int, stop: Array) -> bool:
+    """Search a planted tree. True if `net` deferred; then call this again."""
+    root = tree.nodes[ROOT]
+    while True:
+        if tree.counts[LEAF] == ROOT:
+            if root.visits >= nodes or root.proven != UNPROVEN or stop[0]:
+                return False
+            edge = select(tree, ROOT)
+            is_new = edge == root.tried
+            deferred = reach(tree, game, net, history, edge)
+            if is_new:
+                line_up_next(tree, root)
+            if deferred:
+                return True
+        conclude(tree, game, net, history)
+
+
 @entry
 def search(
     tree: Tree,
@@ -53,28 +92,12 @@ def search(
 ) -> int:
     """Search an unfinished position. Returns the root edge to play.
 
+    state: empty to go on with the last search, until its root has `nodes` visits.
     history: `ply` earlier hashes, then room for MAX_DEPTH more.
     variety: each root move's value gets a random bonus of up to this much.
     """
-    plant(tree, game, net, state, history, ply)
-    root = tree.nodes[ROOT]
-    for edge in range(as_int(root.edge_count)):
-        tree.bonus[edge] = variety * random_fraction(dice)
-    if nodes == 1:
-        best, highest = 0, 0.0
-        for edge in range(as_int(root.edge_count)):
-            score = tree.priors[edge] * (1 + PRIOR_VARIETY * tree.bonus[edge])
-            if score > highest:
-                best, highest = edge, score
-        swap_edges(tree, 0, best)
-    else:  # A bonus is no use to a move that is never tried, so the priors are evened out too.
-        evenness = min(1.0, 2 * variety)
-        for edge in range(as_int(root.edge_count)):
-            tree.priors[edge] += evenness * (1 / root.edge_count - tree.priors[edge])
-    while root.visits < nodes and root.proven == UNPROVEN and not stop[0]:
-        edge = select(tree, ROOT)
-        is_new = edge == root.tried
-        simulate(tree, game, net, history, edge)
-        if is_new:
-            line_up_next(tree, root)
+    if len(state):
+        plant(tree, game, net, state, history, ply)
+        vary(tree, nodes, variety, dice)
+    go_on(tree, game, net, history, nodes, stop)
     return best_edge(tree, ROOT)

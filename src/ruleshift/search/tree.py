@@ -3,6 +3,9 @@
 N nodes, E edges, S elements of a state. Node 0 is the root. Every value is for the mover at its
 own node. A leaf is only valued; its moves and priors are found on its second visit, which most
 leaves never get.
+
+A simulation is `reach` and then `conclude`. Between them a search can pause, so that the leaves of
+many games are evaluated together.
 """
 
 import math
@@ -49,7 +52,7 @@ NODE = np.dtype(
         ),
     )
 )
-NODES_USED, EDGES_USED, ROOT_PLY = range(3)
+NODES_USED, EDGES_USED, ROOT_PLY, LEAF, LEAF_PLY = range(5)
 
 
 class Tree(NamedTuple):
@@ -68,26 +71,36 @@ class Tree(NamedTuple):
     bonus: Array
     """float32[max_moves]: added to the values of the root's moves, to vary openings."""
     counts: Array
-    """int64[3]: NODES_USED, EDGES_USED, and ROOT_PLY, the length of the root's history."""
+    """int64[5]: NODES_USED, EDGES_USED, the LEAF that awaits its value (ROOT if none does), and
+    the lengths of the histories of the root and of that leaf."""
     uct: bool
     """Select by UCB1, which has no use for priors, in place of PUCT."""
 
 
-def new_tree(game: Game, simulations: int, uct: bool = False) -> Tree:
+def new_tree(game: Game, simulations: int, uct: bool = False, note: int = evaluator.NOTE) -> Tree:
     """Room for a search. Pages that it never reaches cost no memory."""
     nodes = simulations + 2
     edges = min(nodes * game.max_moves, MAX_EDGES)
     return Tree(
         np.empty(nodes, NODE),
         np.empty((nodes, game.starts.shape[1]), game.starts.dtype),
-        np.empty((nodes, evaluator.NOTE), np.float32),
+        np.empty((nodes, note), np.float32),
         np.empty(edges, np.int32),
         np.empty(edges, np.float32),
         np.empty(edges, np.uint32),
         np.zeros(game.max_moves, np.float32),
-        np.zeros(3, np.int64),
+        np.zeros(5, np.int64),
         uct,
     )
+
+
+@inline
+def tree_of(forest: Tree, i: int) -> Tree:
+    """One of many trees whose arrays are stacked."""
+    return Tree(
+        forest.nodes[i], forest.states[i], forest.notes[i], forest.moves[i], forest.priors[i],
+        forest.children[i], forest.bonus[i], forest.counts[i], forest.uct,
+    )  # fmt: skip
 
 
 @inline
@@ -189,6 +202,7 @@ def expand(tree: Tree, game: Referee, net: Any, index: int, history: Array) -> N
 def plant(tree: Tree, game: Referee, net: Any, state: Array, history: Array, ply: int) -> None:
     """Start a new tree at `state`. history: `ply` earlier hashes, then room for MAX_DEPTH more."""
     tree.counts[NODES_USED], tree.counts[EDGES_USED], tree.counts[ROOT_PLY] = 0, 0, ply
+    tree.counts[LEAF] = ROOT
     referee.copy_state(state, tree.states[ROOT])
     root = tree.nodes[_new_node(tree, game, ROOT)]
     history[ply] = root.hash
@@ -314,9 +328,19 @@ def back_up(tree: Tree, leaf: int, value: float) -> None:
                 value = float(node.proven)
 
 
-@kernel
-def simulate(tree: Tree, game: Referee, net: Any, history: Array, edge: int) -> int:
-    """One simulation through a root edge that is tried or next. Returns the evaluations made."""
+@inline
+def reach(tree: Tree, game: Referee, net: Any, history: Array, edge: int) -> bool:
+    """Begin a simulation through a root edge that is tried or next. True if `net` defers."""
     leaf, ply = descend(tree, game, net, history, edge)
+    tree.counts[LEAF], tree.counts[LEAF_PLY] = leaf, ply
+    is_open = tree.nodes[leaf].proven == UNPROVEN
+    return is_open and evaluator.defer(net, game, tree.states[leaf], history[:ply])
+
+
+@inline
+def conclude(tree: Tree, game: Referee, net: Any, history: Array) -> int:
+    """End the simulation that `reach` began. Returns the evaluations made."""
+    leaf, ply = tree.counts[LEAF], tree.counts[LEAF_PLY]
+    tree.counts[LEAF] = ROOT
     back_up(tree, leaf, evaluate(tree, game, net, leaf, history[:ply]))
     return 1 if tree.nodes[leaf].proven == UNPROVEN else 0
