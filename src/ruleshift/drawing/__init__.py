@@ -6,6 +6,7 @@ Views are the frozen dataclasses of `drawing.views`; a pydantic model can hold t
     position_view(position) -> PositionView
     game_view(start, codes, marked=()) -> GameView      about 40 bytes a move; `marked` are plies
     move_cells(position, move) -> list[int]             the cells that a move touches, target last
+    move_view(position, code) -> MoveView               all that a page needs to offer a move
     heat_view(position, {move: share}) -> list[Heat]    empty for a game drawn as text
 
 A page in one file holds `style()` in a <style> and `script()` in a <script type="module">, neither
@@ -19,19 +20,33 @@ of its data, which must be escaped as Jinja's `tojson` does:
 
 All keys but "game" or "position" are optional. A game opens at its end unless "ply" says how many
 moves to show; "label" is for screen readers. A figure is as wide as its parent, up to 26rem.
-A page that is served can import board.js and call `drawBoard` and `stepper` itself.
+A page that is served imports board.js, calls `drawBoard`, and may draw on top with its helpers.
 """
 
 from ruleshift.drawing.inlining import script, script_hash, style
-from ruleshift.drawing.viewing import board_view, game_view, heat_view, move_cells, position_view
+from ruleshift.drawing.viewing import (
+    board_view,
+    game_view,
+    heat_view,
+    move_cells,
+    move_view,
+    position_view,
+    result_words,
+    seat_colours,
+    tally_words,
+)
 
 __all__ = [
     "board_view",
     "game_view",
     "heat_view",
     "move_cells",
+    "move_view",
     "position_view",
+    "result_words",
     "script",
     "script_hash",
+    "seat_colours",
     "style",
+    "tally_words",
 ]

@@ -38,10 +38,11 @@ function make(namespace, tag, attributes, children) {
   return element;
 }
 
-const svg = (tag, attributes = {}, ...children) => make(SVG, tag, attributes, children);
-const html = (tag, attributes = {}, ...children) => make(null, tag, attributes, children);
-const at = ([x, y], ...children) => svg("g", { transform: `translate(${x} ${y})` }, ...children);
-const disc = (r, kind) => svg("circle", { r, class: kind });
+export const svg = (tag, attributes = {}, ...children) => make(SVG, tag, attributes, children);
+export const html = (tag, attributes = {}, ...children) => make(null, tag, attributes, children);
+export const at = ([x, y], ...children) =>
+  svg("g", { transform: `translate(${x} ${y})` }, ...children);
+export const disc = (r, kind) => svg("circle", { r, class: kind });
 const box = (half, kind) =>
   svg("rect", { x: -half, y: -half, width: 2 * half, height: 2 * half, class: kind });
 
@@ -55,14 +56,14 @@ function bounds(points) {
   return { left, right, top, bottom };
 }
 
-function cellShape(board, kind, scale = 1) {
+export function cellShape(board, kind, scale = 1) {
   if (board.style === "hexagons") {
     return svg("polygon", { points: HEXAGON, class: kind, transform: `scale(${scale})` });
   }
   return ["holes", "points"].includes(board.style) ? disc(0.44 * scale, kind) : box(scale / 2, kind);
 }
 
-function drawPiece(board, piece) {
+export function drawPiece(board, piece) {
   // White moves first in chess, and the dark side does in the other games.
   const light = (piece.side === 0) === (board.style === "chequered");
   const tone = piece.side === null ? "neutral" : light ? "light" : "dark";
@@ -91,7 +92,19 @@ function drawGround(board, places) {
   if (board.style !== "points") return board.style === "hexagons" ? [] : [ground];
   const rows = Array.from({ length: height }, (_, y) => `M${left} ${top + y}H${right}`);
   const columns = Array.from({ length: width }, (_, x) => `M${left + x} ${top}V${bottom}`);
-  return [ground, svg("path", { d: [...rows, ...columns].join(""), class: "lines" })];
+  const lines = svg("path", { d: [...rows, ...columns].join(""), class: "lines" });
+  const stars = starPoints(width, height).map(([x, y]) => at([left + x, top + y], disc(0.09, "star")));
+  return [ground, lines, ...stars];
+}
+
+// Go's landmarks: four near the corners, the centre, and on a large board the middles of the sides.
+function starPoints(width, height) {
+  const smaller = Math.min(width, height);
+  if (smaller < 7) return [];
+  const inset = smaller < 13 ? 2 : 3;
+  const lines = (size) => [inset, size - 1 - inset, ...(size % 2 ? [(size - 1) / 2] : [])];
+  const wanted = (i, j) => smaller > 13 || (i === 2) === (j === 2);
+  return lines(width).flatMap((x, i) => lines(height).flatMap((y, j) => (wanted(i, j) ? [[x, y]] : [])));
 }
 
 // The rhombus's four edges, each in the colour that must reach it. The cells cover their inner half.
@@ -120,12 +133,14 @@ function drawCells(board, places) {
 }
 
 // One hue from light to dark, with the figure written in, so that it also reads in grey.
-function drawHeat(board, places, heat) {
+function drawHeat(board, position, places, heat) {
   const most = Math.max(...heat.map(([, share]) => share), Number.MIN_VALUE);
   return heat.map(([cell, share]) => {
     const strength = share / most;
     // A disc on a point would pass for a stone.
     const patch = board.style === "points" ? box(0.4, "heat") : cellShape(board, "heat", 0.94);
+    // A piece that would be captured shows through.
+    if (position.cells[cell] !== ".") patch.setAttribute("fill-opacity", 0.72);
     patch.setAttribute("fill", `hsl(211 70% ${96 - 66 * strength}%)`);
     const percent = 100 * share;
     const figure = percent < 0.5 ? "" : percent.toFixed(0);
@@ -150,13 +165,15 @@ function drawMark(places, cells) {
 function drawHand(board, held, side, [left, y], room) {
   const symbols = [...new Set(held)].filter((symbol) => board.pieces[symbol].side === side);
   const scale = Math.min(0.85, room / Math.max(symbols.length, 1));
-  return symbols.map((symbol, index) => {
+  const tray = { x: left - 0.5, y: y - 0.44, width: room, height: 0.88, rx: 0.1, class: "tray" };
+  const pieces = symbols.map((symbol, index) => {
     const count = [...held].filter((each) => each === symbol).length;
-    const parts = [drawPiece(board, board.pieces[symbol])];
+    const parts = [box(0.5, "slot"), drawPiece(board, board.pieces[symbol])];
     if (count > 1) parts.push(at([0.38, 0.3], disc(0.2, "count"), words(`${count}`, 0.3, "")));
     const shrunk = svg("g", { transform: `scale(${scale})`, "data-hand": symbol }, ...parts);
     return at([left + index * scale, y], shrunk);
   });
+  return [svg("rect", tray), ...pieces];
 }
 
 function describe(board, position) {
@@ -167,15 +184,27 @@ function describe(board, position) {
   return lists.join(" ") || "An empty board.";
 }
 
+/** A function from a point of the board to its place in the picture. */
+export function placer(board, flipped) {
+  const { left, right, top, bottom } = bounds(board.cells);
+  // Stones must go on falling downwards.
+  if (!flipped || board.style === "holes") return ([x, y]) => [x, y];
+  // Labels keep to their edges where they can, so that flipping does not shift the board.
+  const turn = (value, low, high) =>
+    board.style !== "hexagons" && (value < low || value > high) ? value : low + high - value;
+  return ([x, y]) => [turn(x, left, right), turn(y, top, bottom)];
+}
+
 function drawPicture(board, position, { last = [], marks = [], heat = [], flipped = false }) {
   const rim = bounds(board.cells);
-  // Stones must go on falling downwards.
-  const turned = flipped && board.style !== "holes";
-  const place = ([x, y]) => (turned ? [rim.left + rim.right - x, rim.top + rim.bottom - y] : [x, y]);
+  const place = placer(board, flipped);
   const places = board.cells.map(place);
-  const pieces = [...position.cells].flatMap((symbol, cell) =>
-    symbol === "." ? [] : [at(places[cell], drawPiece(board, board.pieces[symbol]))],
-  );
+  const pieces = [...position.cells].flatMap((symbol, cell) => {
+    if (symbol === ".") return [];
+    const piece = drawPiece(board, board.pieces[symbol]);
+    piece.dataset.piece = cell;
+    return [at(places[cell], piece)];
+  });
   const layers = [
     ...drawGround(board, places),
     ...(board.goals ? drawGoals(board, place) : []),
@@ -184,25 +213,26 @@ function drawPicture(board, position, { last = [], marks = [], heat = [], flippe
     ...last.map((cell) => at(places[cell], cellShape(board, "last", 0.94))),
     ...pieces,
     ...(board.style === "chequered" ? [] : last.map((c) => at(places[c], disc(0.1, "latest")))),
-    ...drawHeat(board, places, heat),
+    ...drawHeat(board, position, places, heat),
     ...marks.filter((cells) => cells.length).map((cells) => drawMark(places, cells)),
   ];
   const frame = bounds([...places, ...board.labels.map(place)]);
   for (const side of board.hands ? [0, 1] : []) {
-    const below = (side === 0) !== turned;
-    const y = below ? (frame.bottom += 0.7) : (frame.top -= 1);
+    const below = (side === 0) !== flipped;
+    const y = below ? (frame.bottom += 0.7) : (frame.top -= 1.05);
     layers.push(...drawHand(board, position.extra, side, [rim.left, y], rim.right - rim.left + 1));
   }
   const pad = board.goals ? 1.25 : 0.6;
   const size = [frame.right - frame.left + 2 * pad, frame.bottom - frame.top + 1.4];
   const viewBox = [frame.left - pad, frame.top - 0.7, ...size].join(" ");
   const picture = svg("svg", { viewBox, role: "img", class: board.style }, ...layers);
-  picture.style.maxWidth = `${3.6 * size[0]}rem`;
+  picture.style.maxWidth = `calc(${size[0]} * var(--cell, 3.6rem))`;
   return picture;
 }
 
 /**
- * A position, as an element. Each cell's shape has its index as `data-cell`.
+ * A position, as an element. Each cell's shape has its index as `data-cell`, each piece on the board
+ * has that index as `data-piece`, and each kind of piece in hand has its symbol as `data-hand`.
  * options: last (cells), marks (a list of moves' cells), heat ([cell, share] pairs), flipped, label.
  */
 export function drawBoard(board, position, options = {}) {

@@ -4,9 +4,10 @@ import functools
 import itertools
 import math
 import string
+from collections import defaultdict
 from collections.abc import Sequence
 
-from ruleshift.drawing.views import EMPTY, BoardView, PieceView, PositionView, Style
+from ruleshift.drawing.views import EMPTY, BoardView, MoveView, PieceView, PositionView, Style
 from ruleshift.games.boards.board import Board
 from ruleshift.games.boards.stones import StoneFamily
 from ruleshift.games.boards.text import STONES
@@ -17,6 +18,7 @@ from ruleshift.games.chess.variant import FILES
 from ruleshift.games.custom.family import Custom
 from ruleshift.games.custom.layout import FIRST_STEP, STEP_BASE
 from ruleshift.games.game import Game, Position
+from ruleshift.games.go.family import Go
 from ruleshift.kernel import Array
 
 MARGIN = 0.85
@@ -37,12 +39,16 @@ class Sketch:
     def position(self, state: Array) -> PositionView:
         return PositionView("", self.game.family.draw(state))
 
-    def touched(self, state: Array, code: int) -> list[int]:
-        """The cells of a move other than a swap, the target last."""
-        return []
+    def move(self, position: Position, code: int) -> MoveView:
+        """A legal move other than a swap."""
+        return MoveView(self.game.spell_move(code), [])
 
-    def move_name(self, position: Position, code: int) -> str:
-        return self.game.spell_move(code)
+    def tally(self, position: Position) -> str:
+        """What a player wants to know and the board does not show."""
+        return ""
+
+    def _by_colour(self, counts: Sequence[int]) -> str:
+        return ", ".join(f"{name} {count}" for name, count in zip(self.board.colours, counts))
 
 
 class _Chess(Sketch):
@@ -82,14 +88,28 @@ class _Chess(Sketch):
         held = (self.symbols[code] * count for code, count in enumerate(s.hand.tolist()) if count)
         return PositionView("".join(cells), "".join(held))
 
-    def touched(self, state: Array, code: int) -> list[int]:
+    def move(self, position: Position, code: int) -> MoveView:
         origin, target = int(layout.origin_of(code)), int(layout.target_of(code))
-        if layout.sort_of(code) == layout.PASS:
-            return []
-        return [target] if layout.sort_of(code) == layout.DROP else [origin, target]
+        sort, new = layout.sort_of(code), int(layout.new_piece_of(code))
+        if sort == layout.PASS:
+            return MoveView("pass", [])
+        name = self.family.san(position.state, code, position.history)
+        if sort == layout.CASTLE:
+            # The code leads to the rook; the spelling, to where the king lands if that is clear.
+            names = self.board.names
+            end = names.index(self.game.spell_move(code).removeprefix(names[origin]))
+            return MoveView(name, [origin, end], also=[target])
+        symbol = self.symbols[new | self.family.colour(position.state)] if new else None
+        if sort == layout.DROP:
+            return MoveView(name, [target], held=symbol)
+        return MoveView(name, [origin, target], becomes=symbol)
 
-    def move_name(self, position: Position, code: int) -> str:
-        return self.family.san(position.state, code, position.history)
+    def tally(self, position: Position) -> str:
+        s = layout.state_of(position.state)
+        facts = ["Check."] if s.check and position.result is None else []
+        if self.variant.settings.checks_to_win:
+            facts.append(f"Checks still to give: {self._by_colour(s.checks_left.tolist())}.")
+        return " ".join(facts)
 
 
 class _Stones(Sketch):
@@ -109,15 +129,31 @@ class _Stones(Sketch):
         self.board = BoardView(
             style, family.colours, _centres(board), names, labels, pieces, goals=kind == "hex"
         )
+        self._cells: defaultdict[int, list[int]] = defaultdict(list)
+        for cell, code in enumerate(family.codes):
+            self._cells[code].append(cell)
 
     def position(self, state: Array) -> PositionView:
         return PositionView("".join(STONES[c] for c in self.family.contents(state).tolist()), "")
 
-    def touched(self, state: Array, code: int) -> list[int]:
+    def move(self, position: Position, code: int) -> MoveView:
         """Where the cells of a column share a move, the stone lands in the lowest empty one."""
-        contents = self.family.contents(state)
-        cells = enumerate(self.family.codes)
-        return [cell for cell, each in cells if each == code and not contents[cell]][-1:]
+        name, cells = self.game.spell_move(code), self._cells.get(code, [])
+        if len(cells) < 2:
+            return MoveView(name, list(cells))
+        contents = self.family.contents(position.state)
+        target = max(cell for cell in cells if not contents[cell])
+        return MoveView(name, [target], also=[cell for cell in cells if cell != target])
+
+    def tally(self, position: Position) -> str:
+        if isinstance(self.family, Go) and position.result is not None:
+            lead = self.family.score(position.state)
+            words = f"{self.board.colours[lead < 0]} has {abs(lead):g} more" if lead else "level"
+            return f"By area, with komi: {words}."
+        if self.board.style == "felt":
+            contents = self.family.contents(position.state).tolist()
+            return f"Discs: {self._by_colour([contents.count(1), contents.count(2)])}."
+        return ""
 
 
 class _Designed(Sketch):
@@ -147,9 +183,9 @@ class _Designed(Sketch):
         cells = "".join(self.symbols[value] for value in array[: self.cells])
         return PositionView(cells, counters and f"Counters: {counters}")
 
-    def touched(self, state: Array, code: int) -> list[int]:
+    def move(self, position: Position, code: int) -> MoveView:
         cells = [code] if code < FIRST_STEP else list(divmod(code - FIRST_STEP, STEP_BASE))
-        return cells if max(cells) < self.cells else []
+        return MoveView(self.game.spell_move(code), cells if max(cells) < self.cells else [])
 
 
 @functools.lru_cache(16)

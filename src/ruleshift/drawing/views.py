@@ -1,6 +1,6 @@
 """What board.js is given. A cell is an index into `BoardView.cells`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Style = Literal["chequered", "grid", "points", "hexagons", "holes", "felt", "text"]
@@ -43,6 +43,21 @@ class PositionView:
     """A symbol for each cell, or EMPTY."""
     extra: str
     """The symbols in hand if the board has hands; else text, which may be the whole picture."""
+
+
+@dataclass(frozen=True)
+class MoveView:
+    """What a page needs in order to offer a move."""
+
+    name: str
+    cells: list[int]
+    """Those that it touches, the target last. Some moves have none."""
+    also: list[int] = field(default_factory=list)
+    """Other cells that stand for its target: a castling rook, or the rest of a column."""
+    held: str | None = None
+    """The symbol that it takes from the hand."""
+    becomes: str | None = None
+    """The symbol that it promotes to."""
 
 
 @dataclass(frozen=True)
