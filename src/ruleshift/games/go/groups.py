@@ -50,6 +50,7 @@ HEADER = Struct(
         ("passes", np.uint8),
         ("ko", np.uint16),
         ("last", np.uint16),
+        ("before_last", np.uint16),
         ("plies", np.uint16),
     ]
 )

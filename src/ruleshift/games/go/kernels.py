@@ -82,6 +82,7 @@ def set_up(tables: GoTables, contents: Array, colour: int, state: Array) -> None
 def play(tables: GoTables, state: Array, move: int) -> None:
     rules, header = rules_of(tables.memory), header_of(state)
     mover = as_int(header.colour)
+    header.before_last = header.last
     header.colour, header.ko, header.last = 1 - mover, NO_POINT, move
     header.passes = header.passes + 1 if move == PASS else 0
     header.plies = min(as_int(header.plies) + 1, MAX_PLIES)
@@ -316,6 +317,7 @@ def reflect(tables: GoTables, state: Array, symmetry: int, out: Array) -> bool:
     image.board_hash, image.plies = EMPTY_HASH, header.plies
     image.colour, image.passes = header.colour, header.passes
     image.ko, image.last = images[header.ko], images[header.last]
+    image.before_last = images[header.before_last]
     put(image.stones[0], nowhere())
     put(image.stones[1], nowhere())
     for point in range(rules.points):
