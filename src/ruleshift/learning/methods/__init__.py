@@ -3,4 +3,4 @@
 A method imports PyTorch only inside `order.clock.starting_up()`, and only if it needs it.
 """
 
-METHODS = ("alphazero",)
+METHODS = ("alphazero", "lms", "q")
