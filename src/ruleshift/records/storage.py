@@ -81,6 +81,11 @@ def write_games(path: str | Path, records: Iterable[Record]) -> None:
             out.write(spell(record).encode("utf-8", "replace"))
 
 
+def spell_game(record: Record) -> bytes:
+    """One game as it stands in a file of the usual format for its rules."""
+    return _FORMATS[suffix_for(record.game)].spell(record).encode("utf-8", "replace")
+
+
 def _warn(error: RecordError) -> None:
     warnings.warn(str(error), BrokenGame, stacklevel=4)
 
