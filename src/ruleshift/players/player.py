@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -27,6 +28,10 @@ class Candidate:
     """In [-1, 1], for the mover of the position that was searched."""
     prior: float | None = None
     visits: int | None = None
+    line: Sequence[int] = ()
+    """The play that is expected, from this move on; empty if it was not looked for."""
+    proof_plies: int | None = None
+    """If the move is proven to win or to lose: the plies until the end, this one included."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Thought:
     nodes: int = 0
     value: float | None = None
     """Of the position, for its mover."""
+    depth: int = 0
 
 
 class Player(ABC):
@@ -101,7 +107,3 @@ class Player(ABC):
     def value(self, position: Position, stop: Array) -> float | None:
         """What an unfinished position is worth to its mover, if the player can tell."""
         return self.think(position, stop).value
-
-    def survey(self, position: Position, stop: Array) -> Thought:
-        """As `think`, but worth extra time to value more moves than the best."""
-        return self.think(position, stop)

@@ -1,7 +1,8 @@
 """The searches as Python calls them: each owns its memory, and can explain its last search."""
 
 import math
-from typing import Any, Protocol
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -36,27 +37,39 @@ def _with_room(position: Position, plies: int) -> Array:
 
 
 @entry
-def _read_tree(
-    found: Tree, values: Array, visits: Array, line: Array
-) -> tuple[int, int, int, int, float]:
-    """Write the values and visits of the root's tried edges, and the expected line.
+def _read_root(found: Tree, values: Array, visits: Array, proofs: Array) -> tuple[int, int, float]:
+    """Describe the root's tried edges. proofs: the plies to a proven win or loss, or else 0.
 
-    Returns the root's edges, those tried, the line's length, and the root's visits and value.
+    Returns how many edges it has, how many of them are tried, and its value.
     """
     root = found.nodes[ROOT]
     for edge in range(as_int(root.tried)):
-        values[edge] = edge_value(found, root, edge)
-        visits[edge] = found.nodes[found.children[edge]].visits
-    length, index = 0, ROOT
-    while length < len(line) and found.nodes[index].tried:
-        node, edge = found.nodes[index], best_edge(found, index)
-        line[length] = found.moves[edge]
-        length += 1
+        child = found.nodes[found.children[edge]]
+        values[edge], visits[edge] = edge_value(found, root, edge), child.visits
+        proofs[edge] = child.proof_plies + 1 if abs(child.proven) == 1 else 0
+    return as_int(root.edge_count), as_int(root.tried), float(mean_value(root))
+
+
+@entry
+def _read_line(found: Tree, edge: int, line: Array) -> int:
+    """Write the play that is expected from a root edge on, and return its length."""
+    node = found.nodes[ROOT]
+    for ply in range(len(line)):
+        line[ply] = found.moves[edge]
         if edge >= as_int(node.first_edge + node.tried):
-            break
+            return ply + 1
         index = as_int(found.children[edge])
-    value = float(mean_value(root))
-    return as_int(root.edge_count), as_int(root.tried), length, as_int(root.visits), value
+        node = found.nodes[index]
+        if not node.tried:
+            return ply + 1
+        edge = best_edge(found, index)
+    return len(line)
+
+
+def tree_rank(candidate: Candidate) -> tuple[float, int, float, float]:
+    """Higher for a better move: the quickest proven win first, and the quickest loss last."""
+    value, plies = candidate.value or 0.0, candidate.proof_plies
+    return value / plies if plies else 0.0, candidate.visits or 0, value, candidate.prior or 0.0
 
 
 class TreeSearcher:
@@ -66,25 +79,53 @@ class TreeSearcher:
         self.tree = tree.new_tree(game, self.nodes, uct)
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
-        history = _with_room(position, tree.MAX_DEPTH)
-        edge = puct.search(
-            self.tree, self.game.referee, self.net, position.state, history,
-            len(position.history), self.nodes, variety, self.dice, stop,
-        )  # fmt: skip
-        return int(self.tree.moves[edge])
+        return self.grow(position, self.nodes, variety, stop, anew=True)
 
     def think(self, position: Position, stop: Array) -> Thought:
-        choice = self.pick(position, 0.0, stop)
-        found, count = self.tree, len(position.codes)
-        values, visits = np.empty(count), np.zeros(count, np.int64)
-        line = np.empty(MAX_LINE, np.int64)
-        edges, tried, length, nodes, value = _read_tree(found, values, visits, line)
+        return self.read(self.pick(position, 0.0, stop))
+
+    def grow(self, position: Position, nodes: int, variety: float, stop: Array, anew: bool) -> int:
+        """Search until the root has `nodes` visits, and return the move to play."""
+        state, history = position.state, _with_room(position, tree.MAX_DEPTH)
+        edge = puct.search(
+            self.tree, self.game.referee, self.net, state if anew else state[:0], history,
+            len(position.history), nodes, variety, self.dice, stop,
+        )  # fmt: skip
+        # A position that the rules hold to be over has no edges.
+        return int(self.tree.moves[edge]) if self.tree.nodes[ROOT]["edge_count"] else NO_MOVE
+
+    def read(self, choice: int, lines: int = 1) -> Thought:
+        """What the tree holds, with the play expected after each of the best `lines` moves."""
+        found, room = self.tree, self.game.max_moves
+        values, (visits, proofs) = np.empty(room), np.zeros((2, room), np.int64)
+        edges, tried, value = _read_root(found, values, visits, proofs)
         priors = [None] * edges if found.uct else found.priors[:edges].tolist()
         known = [*values[:tried].tolist(), *[None] * (edges - tried)]
         codes = found.moves[:edges].tolist()
-        candidates = list(map(Candidate, codes, known, priors, visits.tolist()))
-        candidates.sort(key=lambda c: (c.code == choice, c.visits, c.prior or 0), reverse=True)
-        return Thought(candidates, line[:length].tolist() or [choice], nodes, value)
+        facts = zip(codes, known, priors, visits.tolist(), proofs.tolist())
+        candidates = [
+            Candidate(code, worth, prior, count, proof_plies=plies or None)
+            for code, worth, prior, count, plies in facts
+        ]
+        candidates.sort(key=lambda each: (each.code == choice, tree_rank(each)), reverse=True)
+        line = np.empty(MAX_LINE, np.int64)
+        for place, candidate in enumerate(candidates[:lines]):
+            length = _read_line(found, codes.index(candidate.code), line)
+            candidates[place] = replace(candidate, line=line[:length].tolist())
+        nodes = int(found.nodes[ROOT]["visits"])
+        return Thought(candidates, list(candidates[0].line), nodes, value)
+
+
+class Scored(NamedTuple):
+    """What alpha-beta found."""
+
+    score: int
+    line: list[int]
+
+    def candidate(self) -> Candidate:
+        plies = table.WIN - abs(self.score) if abs(self.score) > table.DECIDED else None
+        value = math.tanh(self.score / table.SCORE_UNIT)
+        return Candidate(self.line[0], value, line=self.line, proof_plies=plies)
 
 
 class AlphaBetaSearcher:
@@ -101,31 +142,40 @@ class AlphaBetaSearcher:
         self.work = frames.new_alphabeta(game, nodes, selective)
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
-        return self._search(position, variety, stop)[0]
+        return self._search(position, self.nodes, self.depth, variety, stop)[0]
 
     def think(self, position: Position, stop: Array) -> Thought:
         """Alpha-beta only proves other moves worse, so it has a value for its choice alone."""
-        move, score = self._search(position, 0.0, stop)
-        value = math.tanh(score / table.SCORE_UNIT)
-        line: list[int] = []
-        while len(line) < MAX_LINE and move in position.codes:
-            line.append(move)
-            position = position.play_code(move)
-            key = np.uint64(position.hash)
-            slot = table.entry_for(self.work.table, key)
-            move = int(slot.move) if table.holds(slot, key) else NO_MOVE
-        nodes = int(self.work.counts[frames.NODES])
-        return Thought([Candidate(line[0], value)], line, nodes, value)
+        best = self.deepen(position, self.nodes, self.depth, stop).candidate()
+        nodes, depth = self.work.counts[[frames.NODES, frames.REACHED]].tolist()
+        return Thought([best], list(best.line), nodes, best.value, depth)
+
+    def deepen(
+        self, position: Position, nodes: int, depth: int, stop: Array, last: Scored | None = None
+    ) -> Scored:
+        """Search to `depth`. last: the result at one ply less, which leaves one round to do."""
+        work, counts = self.work, self.work.counts
+        if last:
+            counts[frames.SKIPPED] = depth - 1
+            counts[frames.LEADER], counts[frames.LEADER_SCORE] = last.line[0], last.score
+        move, score = self._search(position, nodes, depth, 0.0, stop)
+        counts[frames.SKIPPED] = 0
+        line = work.lines[0, : work.frames[0]["line_length"]].tolist()
+        # A round that was cut short may have no line for its move.
+        lines = (line, last.line if last else [], [move])
+        return Scored(score, next(each for each in lines if each[:1] == [move]))
 
     def ban(self, codes: list[int]) -> None:
         """Keep these moves, which must not be all, from being chosen."""
         self.work.banned[: len(codes)], self.work.counts[frames.BANNED] = codes, len(codes)
 
-    def _search(self, position: Position, variety: float, stop: Array) -> tuple[int, int]:
+    def _search(
+        self, position: Position, nodes: int, depth: int, variety: float, stop: Array
+    ) -> tuple[int, int]:
         history = _with_room(position, frames.MAX_PLY)
         return alphabeta.search(
             self.work, self.game.referee, self.net, position.state, history,
-            len(position.history), self.nodes, self.depth, variety, self.dice, stop,
+            len(position.history), nodes, depth, variety, self.dice, stop,
         )  # fmt: skip
 
 

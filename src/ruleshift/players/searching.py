@@ -1,6 +1,5 @@
 """What the players that search have in common: limits on nodes and time."""
 
-import dataclasses
 import time
 from abc import abstractmethod
 from collections.abc import Callable
@@ -12,10 +11,9 @@ from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import POLL_SECONDS, new_stop_flag
 from ruleshift.players.player import Player, Thought
-from ruleshift.players.searchers import AlphaBetaSearcher, Searcher, most_tree_nodes
+from ruleshift.players.searchers import Searcher, most_tree_nodes
 
 Result = TypeVar("Result")
-SURVEYED_MOVES = 5
 NODES_PER_MS = 10_000
 """More than any search reaches; sizes the memory of a search by the clock."""
 
@@ -46,6 +44,12 @@ class SearchPlayer(Player):
         twin._searcher = None
         return twin
 
+    def resized(self, nodes: int, dice: Array) -> Self:
+        """A twin whose only limit is `nodes`."""
+        twin = self.fresh(dice)
+        twin.nodes, twin.ms = nodes, None
+        return twin
+
     def choose(self, position: Position) -> str:
         if self.ms and not self._searcher:
             self.warm_up()  # Loading the kernels must not use up the first move's time.
@@ -59,19 +63,6 @@ class SearchPlayer(Player):
     def think(self, position: Position, stop: Array) -> Thought:
         searcher = self._searcher = self._searcher or self.new_searcher()
         return self._timed(lambda flag: searcher.think(position, flag), stop)
-
-    def survey(self, position: Position, stop: Array) -> Thought:
-        thought = self.think(position, stop)
-        if not isinstance(self._searcher, AlphaBetaSearcher):
-            return thought
-        found = [thought]
-        while len(found) < min(SURVEYED_MOVES, len(position.codes)) and not stop[0]:
-            self._searcher.ban([each.candidates[0].code for each in found])
-            found.append(self.think(position, stop))
-        self._searcher.ban([])
-        found.sort(key=lambda each: -(each.value or 0))
-        candidates, nodes = [each.candidates[0] for each in found], sum(t.nodes for t in found)
-        return dataclasses.replace(found[0], candidates=candidates, nodes=nodes)
 
     def _timed(self, search: Callable[[Array], Result], stop: Array) -> Result:
         if self.ms is None:

@@ -20,14 +20,18 @@ from ruleshift.search.frames import (
     GUESSES,
     HUNTING,
     LEADER,
+    LEADER_SCORE,
     MAX_PLY,
     NEXT,
     NODE_LIMIT,
     NODES,
+    REACHED,
     REDUCED,
     ROOT_PLY,
     SALT,
     SCOUTING,
+    SETTLED,
+    SKIPPED,
     SKIPPING,
     VARIETY,
     AlphaBeta,
@@ -51,6 +55,8 @@ MAX_DEPTH = 100
 SOLVED = 1000
 """The depth of a table entry that no deeper search can change."""
 MAX_QUIESCENCE = 12
+LEAST_NODES = 200
+"""A search that is stopped at once still looks this far, which is usually a ply."""
 SAFE_MARGIN = 160
 """A position this far above beta, for each ply of depth, is not searched."""
 
@@ -166,11 +172,8 @@ def _enter(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int) -> i
     frame.checked = heuristic and hooks.in_check(game.tables, state)
     frame.first_alpha, frame.best, frame.best_move = frame.alpha, -NO_SCORE, NO_MOVE
     at_limit = ply == MAX_PLY - 1 or frame.depth <= -MAX_QUIESCENCE
-    if known and slot.estimate != NO_SCORE:
-        frame.estimate = slot.estimate
-    elif frame.checked and not at_limit:
-        frame.estimate = NO_SCORE
-    else:
+    frame.estimate = slot.estimate if known else NO_SCORE
+    if frame.estimate == NO_SCORE and (at_limit or not frame.checked):
         frame.estimate = _estimate(work, game, net, state, history)
     if at_limit:
         return frame.estimate
@@ -194,7 +197,7 @@ def _bonus(work: AlphaBeta, move: int) -> int:
 def _next_child(work: AlphaBeta, game: Referee, ply: int) -> bool:
     """Set up the next search below a node; False when the node is done."""
     frame, child, state = work.frames[ply], work.frames[ply + 1], work.states[ply + 1]
-    child.depth = frame.depth - 1
+    child.depth, child.line_length = frame.depth - 1, 0
     if frame.stage == SKIPPING:
         child.depth = max(0, frame.depth - 3 - frame.depth // 4)
     elif frame.stage == NEXT:
@@ -213,6 +216,15 @@ def _next_child(work: AlphaBeta, game: Referee, ply: int) -> bool:
     high = frame.beta - frame.bonus if frame.stage == FULL else low + 1
     child.alpha, child.beta = (low, high) if child.mover == frame.mover else (-high, -low)
     return True
+
+
+@inline
+def _adopt_line(work: AlphaBeta, ply: int) -> None:
+    """A node's line becomes its best move, and then that child's line."""
+    frame, length = work.frames[ply], work.frames[ply + 1].line_length
+    work.lines[ply, 0], frame.line_length = frame.best_move, length + 1
+    for i in range(length):
+        work.lines[ply, i + 1] = work.lines[ply + 1, i]
 
 
 @inline
@@ -236,6 +248,8 @@ def _receive(work: AlphaBeta, game: Referee, net: Any, path: Array, ply: int, sc
         frame.stage, frame.best = NEXT, max(frame.best, score)
         if score > frame.alpha:
             frame.alpha, frame.best_move = score, work.moves[ply, frame.index]
+            if frame.beta - frame.first_alpha > 1:
+                _adopt_line(work, ply)
     return NO_SCORE
 
 
@@ -267,7 +281,8 @@ def _search(work: AlphaBeta, game: Referee, net: Any, path: Array, stop: Array) 
     ply, arrived, score = 0, True, NO_SCORE
     while True:
         if arrived:
-            if ply > 0 and (work.counts[NODES] >= work.counts[NODE_LIMIT] or stop[0]):
+            nodes = work.counts[NODES]
+            if ply > 0 and (nodes >= work.counts[NODE_LIMIT] or (stop[0] and nodes >= LEAST_NODES)):
                 return False
             score = _enter(work, game, net, path, ply)
         else:
@@ -304,9 +319,11 @@ def search(
     counts[VARIETY], counts[SALT] = variety * SCORE_UNIT, random_fraction(dice) * 2.0**52
     counts[HUNTING] = referee.uses_heuristics(game, state) and hooks.hunt(game.tables, state) != 0
     referee.copy_state(state, work.states[0])
-    root.mover = referee.mover(game, state)
+    root.mover, root.line_length = referee.mover(game, state), 0
     move, score = NO_MOVE, 0
-    for depth in range(1, deepest + 1):
+    if counts[SKIPPED]:
+        move, score = counts[LEADER], counts[LEADER_SCORE]
+    for depth in range(counts[SKIPPED] + 1, deepest + 1):
         root.depth, root.alpha, root.beta, counts[LEADER] = depth, -WIN, WIN, move
         finished = _search(work, game, net, history, stop)
         if finished or root.best > -DECIDED:
@@ -316,6 +333,10 @@ def search(
         else:  # Any moves that it finished all lose; the one that it was searching may not.
             move = as_int(work.moves[0, root.index])
             score = root.estimate if depth == 1 and not root.checked else score
-        if not finished or WIN - abs(score) <= depth or root.guesses == counts[GUESSES]:
+        counts[REACHED] = depth if finished else depth - 1
+        counts[SETTLED] = finished and (
+            WIN - abs(score) <= depth or root.guesses == counts[GUESSES]
+        )
+        if counts[SETTLED] or not finished:
             break
     return move, score

@@ -24,6 +24,7 @@ FRAME = np.dtype(
                     "index",  # of the move being searched
                     "stage",  # how that move is being searched
                     "bonus",  # added to its score, at the root
+                    "line_length",  # of its row of `lines`
                 )),
                 ("top_order", np.float64),  # the highest logit among its moves
             ]
@@ -32,6 +33,7 @@ FRAME = np.dtype(
 )  # fmt: skip
 SKIPPING, REDUCED, SCOUTING, FULL, NEXT = range(5)
 NODES, NODE_LIMIT, GUESSES, ROOT_PLY, VARIETY, SALT, LEADER, BANNED, HUNTING = range(9)
+SKIPPED, LEADER_SCORE, REACHED, SETTLED = range(9, 13)
 
 
 class AlphaBeta(NamedTuple):
@@ -43,11 +45,17 @@ class AlphaBeta(NamedTuple):
     """int32[MAX_PLY, max_moves]"""
     orders: Array
     """float32[MAX_PLY, max_moves]: the higher, the sooner a move is tried."""
+    lines: Array
+    """int32[MAX_PLY, MAX_PLY]: the best play found from each node of the main line."""
     table: Array
+    """Threads may share it without locks, since its moves are only compared with legal ones."""
     counts: Array
-    """int64[9]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
+    """int64[13]: NODES, NODE_LIMIT; GUESSES, the scores so far that the rules did not give;
     ROOT_PLY, the length of the root's history; VARIETY and SALT, which make the root's bonuses;
-    LEADER, the last round's choice; BANNED; HUNTING, whether `hooks.hunt` applies at the root."""
+    LEADER, the last round's choice; BANNED; HUNTING, whether `hooks.hunt` applies at the root.
+    A caller that goes on from an earlier search sets SKIPPED, the rounds to leave out, with their
+    LEADER and LEADER_SCORE. A search leaves REACHED, the depth of its last whole round, and
+    SETTLED, whether no deeper one could change its result."""
     banned: Array
     """int32[max_moves]: the first counts[BANNED] are moves that the root may not play."""
     selective: bool
@@ -60,8 +68,9 @@ def new_alphabeta(game: Game, nodes: int, selective: bool = True) -> AlphaBeta:
         np.empty((MAX_PLY, game.starts.shape[1]), game.starts.dtype),
         np.empty((MAX_PLY, game.max_moves), np.int32),
         np.empty((MAX_PLY, game.max_moves), np.float32),
+        np.empty((MAX_PLY, MAX_PLY), np.int32),
         new_table(nodes),
-        np.zeros(9, np.int64),
+        np.zeros(13, np.int64),
         np.zeros(game.max_moves, np.int32),
         selective,
     )

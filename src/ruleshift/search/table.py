@@ -38,6 +38,11 @@ def new_table(nodes: int) -> Array:
     return np.zeros(min(1 << (4 * nodes).bit_length(), MAX_ENTRIES), ENTRY)
 
 
+def table_within(size: int) -> Array:
+    """The largest empty table that takes at most `size` bytes."""
+    return np.zeros(1 << (size // ENTRY.itemsize).bit_length() - 1, ENTRY)
+
+
 @inline
 def entry_for(table: Array, key: np.uint64) -> Any:
     return table[key & np.uint64(len(table) - 1)]

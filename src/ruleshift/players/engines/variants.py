@@ -7,14 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ruleshift.rules import Rules, bundled_names, read_rules
+from ruleshift.rules.engine_names import OTHER_NAMES
 
 STANDARD = "chess"
-_OTHER_NAMES = {
-    "no-castling": ["nocastle"],
-    "pawn-back": ["pawnback"],
-    "pawn-sideways": ["pawnsideways"],
-}
-"""Fairy-Stockfish's names for bundled games, where they are not ours."""
 _SENT_WITH_EACH_GAME = ("start", "back_rank", "shuffle", "chess960")
 """These keys reach an engine through the FEN and UCI_Chess960, whatever the variant."""
 
@@ -37,7 +32,7 @@ def variant_of(rules: Rules) -> Variant:
     alike = [known for known in map(read_rules, bundled_names()) if _essentials(known) == wanted]
     alike.sort(key=lambda known: known.digest != rules.digest)
     names = [known.name for known in alike]
-    return Variant((*names, *(other for name in names for other in _OTHER_NAMES.get(name, ()))))
+    return Variant((*names, *(OTHER_NAMES[name] for name in names if name in OTHER_NAMES)))
 
 
 def _essentials(rules: Rules) -> tuple[str, dict[str, Any]]:
