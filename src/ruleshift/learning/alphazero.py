@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from ruleshift.compute.threads import run_jobs
+from ruleshift.compute.executor import Executor, Here, Job
+from ruleshift.compute.threads import executor_of
 from ruleshift.errors import InputError, RulesError
 from ruleshift.files import write_file
 from ruleshift.games.game import Game
@@ -38,14 +39,19 @@ COOLING_SHARE = 0.12
 """The last steps, at a falling rate, as a share of all before them."""
 MAX_COOLING_STEPS = 4000
 MAX_CURVE_POINTS = 400
-JOBS_PER_THREAD = 8
 
 
 class _Run:
     def __init__(
-        self, game: Game, folder: Path, seed: int, threads: int, recipe: Recipe, start: Model | None
+        self,
+        game: Game,
+        folder: Path,
+        seed: int,
+        executor: Executor,
+        recipe: Recipe,
+        start: Model | None,
     ) -> None:
-        self.game, self.folder, self.seed, self.threads = game, folder, seed, threads
+        self.game, self.folder, self.seed, self.executor = game, folder, seed, executor
         self.began = time.monotonic()
         fresh = Log(
             recipe=recipe,
@@ -95,10 +101,9 @@ class _Run:
         style = self.recipe.style_at(self.log.positions)
         play = functools.partial(self_play, self.game, weights, style, self.seed)
         indices = range(self.log.games, self.log.games + games)
-        size = math.ceil(games / (JOBS_PER_THREAD * self.threads))
-        jobs: list[Any] = [self._learn if learn else lambda _: []]
-        jobs += [functools.partial(play, indices[i : i + size]) for i in range(0, games, size)]
-        losses, *batches = run_jobs(jobs, self.threads, stop_at)
+        jobs: list[Any] = [Here(self._learn if learn else lambda _: [])]
+        jobs += [functools.partial(play, part) for part in self.executor.split(indices)]
+        losses, *batches = self.executor.run(jobs, stop_at)
         return batches, losses
 
     def _learn(self, stop: Array) -> list[float]:
@@ -200,7 +205,7 @@ def train_alphazero(
     seconds: float | None = None,
     games: int | None = None,
     seed: int,
-    threads: int,
+    threads: int | Executor,
     start: Model | None = None,
     spent: float = 0.0,
     progress: Reporter = quiet,
@@ -217,7 +222,9 @@ def train_alphazero(
         training = Training.model_validate(earlier)
         progress(Progress(f"{folder} already holds {training.games:,} games; that is enough."))
     else:
-        run = _Run(game, folder, seed, threads, recipe_for(game, seconds, threads, start), start)
+        executor = executor_of(threads)
+        recipe = recipe_for(game, seconds, executor.threads, start)
+        run = _Run(game, folder, seed, executor, recipe, start)
         run.began -= spent
         if run.log.started_from and not run.log.games:
             progress(Progress(f"Starting from a trained model of {run.log.started_from}."))
@@ -228,16 +235,18 @@ def train_alphazero(
     return training.model_copy(update={"model": str(folder / MODEL_FILE)})
 
 
-def warm_up(game: Game) -> None:
-    """Compile or load every kernel that training needs."""
+def warm_up(game: Game, threads: int | Executor = 1) -> None:
+    """Compile or load every kernel that training needs, here and on any workers."""
     if game.start().result is not None:
         raise RulesError(f"{game.name}: the game is over at the start ({game.start().ending()}).")
 
-    def rehearse(_: Array) -> None:
+    def rehearse(_: Array) -> Job[Batch]:
         recipe = recipe_for(game).model_copy(update={"batch": 2, "style": Style(2, 2, 0, 1.0)})
         learner, replay, running = Learner(game, recipe, 0), Replay(game, 2), new_stop_flag()
         weights = pack(learner.tensors(averaged=True))
-        replay.add(self_play(game, weights, recipe.style, 0, range(1), running).experience)
+        play = functools.partial(self_play, game, weights, recipe.style, 0, range(1))
+        replay.add(play(running).experience)
         learner.learn(replay, 1, running)
+        return play
 
-    interruptible(rehearse)
+    executor_of(threads).warm_up(interruptible(rehearse))

@@ -1,8 +1,12 @@
 """`--method alphazero`: train by self-play, choose the model's search, and keep the model."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
+import pydantic
+
 from ruleshift.arena.choice import SearchChoice, choose_search
+from ruleshift.compute.cluster import executor_for
 from ruleshift.learning.order import MethodOptions, Order
 from ruleshift.learning.summary import Training
 from ruleshift.nets.model import Model, SearchName, load_model
@@ -18,27 +22,31 @@ MAX_CHOICE_GAMES = 40
 
 
 class Options(MethodOptions):
-    pass
+    cluster: str | None = pydantic.Field(None, exclude=True)
+    """Excluded from the run's identity, so that it can go on anywhere."""
 
 
 def train(order: Order, options: Options) -> Training:
     game, seconds = order.game, order.seconds
     choice_seconds = min(CHOICE_SHARE * (seconds or 0), MAX_CHOICE_SECONDS)
-    with order.clock.starting_up():
-        from ruleshift.learning.alphazero import train_alphazero, warm_up
+    with ExitStack() as cleanup:
+        with order.clock.starting_up():
+            joining = executor_for(options.cluster, order.threads, order.device)
+            executor = cleanup.enter_context(joining)
+            from ruleshift.learning.alphazero import train_alphazero, warm_up
 
-        warm_up(game)
-    training = train_alphazero(
-        game,
-        order.folder.path,
-        seconds=seconds and seconds - choice_seconds,
-        games=order.games,
-        seed=order.seed,
-        threads=order.threads,
-        start=None if order.from_scratch else starting_model(game, cached=seconds is not None),
-        spent=order.clock.spent,
-        progress=order.progress,
-    )
+            warm_up(game, executor)
+        training = train_alphazero(
+            game,
+            order.folder.path,
+            seconds=seconds and seconds - choice_seconds,
+            games=order.games,
+            seed=order.seed,
+            threads=executor,
+            start=None if order.from_scratch else starting_model(game, cached=seconds is not None),
+            spent=order.clock.spent,
+            progress=order.progress,
+        )
     model = load_model(training.model)
     model = model.with_search(_stronger_search(order, model, choice_seconds))
     model.save(Path(training.model))
