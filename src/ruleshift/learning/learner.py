@@ -89,11 +89,12 @@ class Learner:
             random = np.random.default_rng([self.seed, self.steps])
             replay.draw(self.recipe.window(replay.count), random, self._examples)
             losses.append(find_gradients(self.network, self._examples))
-            self._update(self.recipe.learning_rate(self.steps) * (1 - step / steps if cool else 1))
+            self.update(self.recipe.learning_rate(self.steps) * (1 - step / steps if cool else 1))
         return np.mean(losses, axis=0).tolist() if losses else []
 
     @torch.no_grad()
-    def _update(self, rate: float) -> None:
+    def update(self, rate: float) -> None:
+        """Take one step along the gradients that `find_gradients` left."""
         network = self.network
         self.steps += 1
         tensors: list[torch.Tensor] = list(self._parameters.values())

@@ -96,7 +96,7 @@ def _close_gaps(features: Array) -> None:
 
 
 @entry
-def _encode(
+def encode(
     game: Referee,
     ring: Ring,
     rows: Array,
@@ -147,4 +147,4 @@ class Replay:
         rows = random.integers(oldest, self.count, len(out.values)) % self.capacity
         dice = random.bit_generator.random_raw(1)
         game, symmetries = self.game.referee, self.game.family.symmetries
-        _encode(game, self._ring, rows, symmetries, dice, self._state, self._moves, out)
+        encode(game, self._ring, rows, symmetries, dice, self._state, self._moves, out)
