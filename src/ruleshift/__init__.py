@@ -14,25 +14,38 @@ from ruleshift.errors import (
 
 if TYPE_CHECKING:
     from ruleshift.api.analyse import analyse
+    from ruleshift.api.analysis import Analysis, MoveValue
+    from ruleshift.api.boards import Goban, play_on
     from ruleshift.api.match import match
     from ruleshift.api.rules import list_games, list_sections, rules_toml, show_rules
     from ruleshift.api.study import study
+    from ruleshift.api.thinker import Search, Thinker
     from ruleshift.api.train import train
     from ruleshift.api.tune import tune
     from ruleshift.games.game import Game, Position, load
     from ruleshift.players import EngineError, Player, player
+    from ruleshift.players.limits import Limits
+    from ruleshift.players.usual import usual_player
     from ruleshift.progress import Progress
     from ruleshift.records import Record, read_games, write_games
+    from ruleshift.rules import Rules
+    from ruleshift.rules.engine_names import engine_rules
 
 # Imported on first use, so that `--help` loads neither Numba nor PyTorch.
 _HOMES = {
     "analyse": "api.analyse",
+    "Analysis": "api.analysis",
+    "MoveValue": "api.analysis",
+    "Goban": "api.boards",
+    "play_on": "api.boards",
     "match": "api.match",
     "list_games": "api.rules",
     "list_sections": "api.rules",
     "rules_toml": "api.rules",
     "show_rules": "api.rules",
     "study": "api.study",
+    "Search": "api.thinker",
+    "Thinker": "api.thinker",
     "train": "api.train",
     "tune": "api.tune",
     "Game": "games.game",
@@ -41,30 +54,43 @@ _HOMES = {
     "EngineError": "players",
     "Player": "players",
     "player": "players",
+    "Limits": "players.limits",
+    "usual_player": "players.usual",
     "Progress": "progress",
     "Record": "records",
     "read_games": "records",
     "write_games": "records",
+    "Rules": "rules",
+    "engine_rules": "rules.engine_names",
 }
 
 __all__ = [
+    "Analysis",
     "EngineError",
     "Game",
+    "Goban",
     "IllegalMove",
     "InputError",
+    "Limits",
     "ModelError",
+    "MoveValue",
     "Player",
     "Position",
     "PositionError",
     "Progress",
     "Record",
     "RecordError",
+    "Rules",
     "RulesError",
+    "Search",
+    "Thinker",
     "analyse",
+    "engine_rules",
     "list_games",
     "list_sections",
     "load",
     "match",
+    "play_on",
     "player",
     "read_games",
     "rules_toml",
@@ -72,6 +98,7 @@ __all__ = [
     "study",
     "train",
     "tune",
+    "usual_player",
     "write_games",
 ]
 
