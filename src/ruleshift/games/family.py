@@ -93,6 +93,8 @@ class Family(ABC):
     """Whether random playouts say anything about who is ahead."""
     has_margins = False
     """Whether `hooks.graded_result` tells a narrow win from a wide one."""
+    cpu_only: str | None = None
+    """Why its kernels may not run on a GPU, if they may not."""
     colours: tuple[str, str] = ("First", "Second")
 
     @abstractmethod

@@ -1,40 +1,25 @@
 """Bit counting on unsigned 64-bit words, one instruction each when compiled."""
 
-from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba.core import types
-from numba.extending import lower_builtin, type_callable
+from numba.core import cgutils, types
+
+from ruleshift.kernel.twins import twin
 
 
-def _instruction(name: str) -> Callable[[Callable[[Any], int]], Callable[[Any], int]]:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = context.cast(builder, args[0], signature.args[0], types.uint64)
-        zero_is_undefined = [] if name == "ctpop" else [ir.IntType(1)(0)]
-        return getattr(builder, name)(word, *zero_is_undefined)
-
-    def decorate(function: Callable[[Any], int]) -> Callable[[Any], int]:
-        type_callable(function)(lambda _: lambda word: types.int64)
-        lower_builtin(function, types.Integer)(build)
-        return function
-
-    return decorate
-
-
-@_instruction("ctpop")
+@twin(lambda builder, word: builder.ctpop(word), types.int64, types.uint64)
 def count_ones(word: Any) -> int:
     """The number of set bits."""
     return int(word).bit_count()
 
 
-@_instruction("cttz")
+@twin(lambda builder, word: builder.cttz(word, cgutils.false_bit), types.int64, types.uint64)
 def trailing_zeros(word: Any) -> int:
     """The index of the lowest set bit; 64 for zero."""
     return (int(word) & -int(word)).bit_length() - 1 if word else 64
 
 
-@_instruction("ctlz")
+@twin(lambda builder, word: builder.ctlz(word, cgutils.false_bit), types.int64, types.uint64)
 def leading_zeros(word: Any) -> int:
     """63 minus the index of the highest set bit; 64 for zero."""
     return 64 - int(word).bit_length()

@@ -77,14 +77,6 @@ class EntryCache(caching.NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        function = self._function
-        modules = _reachable(function.__module__, list(_classes(signature)))
-        settings = (numba.__version__, sys.version, numba.config.BOUNDSCHECK, codegen.magic_tuple())
-        key = repr((function.__module__, signature, settings, [_source(m) for m in modules]))
-        digest = hashlib.sha256(key.encode()).hexdigest()[:24]
-        return cache_folder() / "kernels" / f"{function.__name__}-{digest}.bin"
-
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         try:
@@ -92,10 +84,29 @@ class EntryCache(caching.NullCache):  # type: ignore[misc]
             packed = zlib.decompress(self._path(signature, context.codegen()).read_bytes())
         except (OSError, zlib.error):
             return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(packed))
+        return self._rebuild(context, pickle.loads(packed))
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if not result.library.has_dynamic_globals:
-            packed = zlib.compress(serialize.dumps(result._reduce()), 1)
+        if parts := self._reduce(result):
+            packed = zlib.compress(serialize.dumps(parts), 1)
             with contextlib.suppress(OSError):
                 write_file(self._path(signature, result.codegen), packed)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        function = self._function
+        modules = _reachable(function.__module__, list(_classes(signature)))
+        settings = (numba.__version__, sys.version, numba.config.BOUNDSCHECK, self._target(codegen))
+        key = repr((function.__module__, signature, settings, [_source(m) for m in modules]))
+        digest = hashlib.sha256(key.encode()).hexdigest()[:24]
+        return cache_folder() / "kernels" / f"{function.__name__}-{digest}.bin"
+
+    def _target(self, codegen: Any) -> Any:
+        """What the code is compiled for."""
+        return codegen.magic_tuple()
+
+    def _reduce(self, result: Any) -> Any:
+        """What to store, if the code can serve another process."""
+        return None if result.library.has_dynamic_globals else result._reduce()
+
+    def _rebuild(self, context: Any, parts: Any) -> Any:
+        return compiler.CompileResult._rebuild(context, *parts)

@@ -47,6 +47,11 @@ def _obstacle() -> str | None:
     return None
 
 
+def has_gpu() -> bool:
+    """Whether `Gpu()` would succeed."""
+    return _obstacle() is None
+
+
 class Gpu(Device):
     """PyTorch's current GPU. Raises NoGpu."""
 

@@ -1,19 +1,43 @@
 """A per-game kernel as a CUDA kernel: all that is asked of numba-cuda."""
 
 import functools
+import importlib.metadata
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numba import config, cuda
 
+from ruleshift.kernel.cache import EntryCache
 from ruleshift.kernel.compiler import Array, as_int
 from ruleshift.kernel.launch import Memory, PerGame, Records, tensor_of
+from ruleshift.kernel.twins import Constant
 
 BLOCK = 64
 """Threads in a block. Few, so that even 4,096 games spread over most of a large GPU."""
-# A residual network is busy with a few thousand games, which Numba would call too small a grid.
-cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False
+if not config.ENABLE_CUDASIM:
+    from numba.cuda.typing.typeof import typeof_impl
+
+    typeof_impl.register(Constant)(lambda constant, _: constant.kind)
+    # A few thousand games keep a residual network busy, and Numba would call that too small a grid.
+    cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False
+
+
+class _CubinCache(EntryCache):
+    def _target(self, codegen: Any) -> Any:
+        compiler = importlib.metadata.version("numba-cuda"), cuda.cudadrv.nvrtc._get_nvrtc_version()
+        return (
+            compiler,
+            tuple(cuda.get_current_device().compute_capability),
+            Path(__file__).read_bytes(),
+        )
+
+    def _reduce(self, result: Any) -> Any:
+        return result._reduce_states()
+
+    def _rebuild(self, context: Any, parts: Any) -> Any:
+        return cuda.dispatcher._Kernel._rebuild(**parts)
 
 
 def device_array(memory: Memory) -> Any:
@@ -43,7 +67,9 @@ def _threads(kernel: PerGame) -> Any:
     if config.ENABLE_CUDASIM:
         return cuda.jit(thread)
     # It is one program already, which link-time optimisation would only compile again.
-    return cuda.jit(kernel.lend_name(thread), lto=False)
+    threads = cuda.jit(kernel.lend_name(thread), lto=False)
+    threads._cache = _CubinCache(thread)
+    return threads
 
 
 def launch(kernel: PerGame, count: int, stream: int, running: Any, args: Any) -> None:

@@ -5,11 +5,12 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, overload
-from numba.np.arrayobj import populate_array
+from numba.extending import lower_builtin
 
 from ruleshift.kernel.compiler import OPTIONS, Array, PartCompiler
+from ruleshift.kernel.twins import declare, twin
 
 CACHE_LINE = 64
 PRIMITIVE = OPTIONS | {"forceinline": True, "pipeline_class": PartCompiler}
@@ -28,17 +29,12 @@ class Struct:
 
     def __init__(self, fields: list[Any]) -> None:
         dtype = self.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
-        record = numba.from_dtype(dtype)
+        record = ir.ArrayType(ir.IntType(8), dtype.itemsize).as_pointer()
 
+        @twin(lambda b, address: b.bitcast(address, record), numba.from_dtype(dtype), types.Array)
         def view(array: Array) -> Any:
             return array.view(np.uint8)[: dtype.itemsize].view(dtype)[0]
 
-        def cast(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            data = context.make_array(signature.args[0])(context, builder, args[0]).data
-            return builder.bitcast(data, context.get_value_type(record))
-
-        pointer = intrinsic(lambda _, array: (record(array), cast))
-        overload(view, jit_options=PRIMITIVE)(lambda array: lambda array: pointer(array))
         self.view: Callable[[Array], Any] = view
 
     def allocate(self) -> Array:
@@ -63,11 +59,13 @@ def stack_array(length: int, dtype: Any) -> Callable[[], Array]:
         data = cgutils.alloca_once(builder, element, size=length)
         data.align = CACHE_LINE
         shape = [context.get_constant(types.intp, length)]
-        populate_array(array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
+        context.populate_array(
+            array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None
+        )
         return array._getvalue()
 
-    numba.extending.type_callable(reserve)(lambda _: lambda: array_type)
-    numba.extending.lower_builtin(reserve)(build)
+    declare(reserve, lambda _: array_type())
+    lower_builtin(reserve)(build)
     return reserve
 
 

@@ -5,30 +5,21 @@ last axis, low word first, read by `get` and written by `put`.
 """
 
 import operator
-from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_constant
-from numba.core.typing import templates
-from numba.extending import lower_builtin, models, register_model, typeof_impl
+from numba.extending import lower_builtin, models, register_model
 
 from ruleshift.kernel import Array, as_int, inline
+from ruleshift.kernel.twins import Constant, declare, load_as, store_at, twin
 
 Squares: TypeAlias = int
-Function = TypeVar("Function", bound=Callable[..., Any])
 _WIDE, _WORD = ir.IntType(128), ir.IntType(64)
 _WORD_MASK = 2**64 - 1
-
-
-class _Constant(int):
-    """An `int` that kernels see as a set."""
-
-
-NONE: Squares = _Constant(0)
-ALL: Squares = _Constant(-1)
 
 
 class _SetType(types.Type):  # type: ignore[misc]
@@ -43,36 +34,15 @@ _SET, _WALK = _SetType("squares"), _WalkType("members", types.int64)
 _WALK_FIELDS = [(name, types.EphemeralPointer(types.int64)) for name in ("word", "rest", "base")]
 register_model(_SetType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _WIDE))
 register_model(_WalkType)(lambda manager, kind: models.StructModel(manager, kind, _WALK_FIELDS))
-typeof_impl.register(_Constant)(lambda *_: _SET)
 lower_constant(_SetType)(lambda context, builder, kind, value: _WIDE(int(value)))
 
 
-def _declare(function: Any, signature_for: Callable[[Any], Any]) -> None:
-    class Template(templates.AbstractTemplate):  # type: ignore[misc]
-        key = function
-
-        def generic(self, given: Any, _: Any) -> Any:
-            return signature_for(given)
-
-    templates.infer_global(function, types.Function(Template))
+class _SetConstant(Constant):
+    kind = _SET
 
 
-def _compiled(result: Any, *kinds: Any) -> Callable[[Any], Callable[[Function], Function]]:
-    """Give a Python function the LLVM code that `build(builder, *arguments)` writes."""
-
-    def with_code(build: Any) -> Callable[[Function], Function]:
-        def signature_for(given: Any) -> Any:
-            plain = [types.int64 if isinstance(kind, types.Integer) else kind for kind in given]
-            return result(*kinds) if tuple(plain) == kinds else None
-
-        def decorate(function: Function) -> Function:
-            _declare(function, signature_for)
-            lower_builtin(function, *kinds)(lambda _, builder, __, args: build(builder, *args))
-            return function
-
-        return decorate
-
-    return with_code
+NONE: Squares = _SetConstant(0)
+ALL: Squares = _SetConstant(-1)
 
 
 def _halves(builder: Any, squares: Any) -> tuple[Any, Any]:
@@ -92,11 +62,11 @@ def _is_set(builder: Any, value: Any) -> Any:
 def _define_operators() -> None:
     for name in ("and_", "or_", "xor", "sub"):
         for function in (getattr(operator, name), getattr(operator, f"i{name.rstrip('_')}")):
-            _compiled(_SET, _SET, _SET)(getattr(ir.IRBuilder, name))(function)
-    _compiled(_SET, _SET)(ir.IRBuilder.not_)(operator.invert)
-    _compiled(_SET, _SET, types.int64)(lambda b, x, n: b.lshr(x, b.zext(n, _WIDE)))(operator.rshift)
-    _compiled(types.boolean, _SET)(_is_set)(bool)
-    _compiled(types.boolean, _SET)(lambda b, x: b.not_(_is_set(b, x)))(operator.not_)
+            twin(getattr(ir.IRBuilder, name), _SET, _SET, _SET)(function)
+    twin(ir.IRBuilder.not_, _SET, _SET)(operator.invert)
+    twin(lambda b, x, n: b.lshr(x, b.zext(n, _WIDE)), _SET, _SET, types.int64)(operator.rshift)
+    twin(_is_set, types.boolean, _SET)(bool)
+    twin(lambda b, x: b.not_(_is_set(b, x)), types.boolean, _SET)(operator.not_)
 
 
 _define_operators()
@@ -107,7 +77,7 @@ def _only(builder: Any, square: Any) -> Any:
     return _in_half(builder, word, builder.icmp_unsigned(">", square, _WORD(63)))
 
 
-@_compiled(_SET, types.int64)(_only)
+@twin(_only, _SET, types.int64)
 def only(square: int) -> Squares:
     """The set of one square."""
     return 1 << int(square)
@@ -119,7 +89,7 @@ def _has(builder: Any, squares: Any, square: Any) -> Any:
     return builder.and_(builder.lshr(word, builder.and_(square, _WORD(63))), _WORD(1))
 
 
-@_compiled(types.int64, _SET, types.int64)(_has)
+@twin(_has, types.int64, _SET, types.int64)
 def has(squares: Squares, square: int) -> int:
     """1 if the square is in the set, else 0."""
     return squares >> int(square) & 1
@@ -129,7 +99,7 @@ def _size(builder: Any, squares: Any) -> Any:
     return builder.add(*map(builder.ctpop, _halves(builder, squares)))
 
 
-@_compiled(types.int64, _SET)(_size)
+@twin(_size, types.int64, _SET)
 def size(squares: Squares) -> int:
     return squares.bit_count()
 
@@ -142,7 +112,7 @@ def _highest(builder: Any, squares: Any) -> Any:
     return _in_half(builder, top, is_high)
 
 
-@_compiled(_SET, _SET)(_highest)
+@twin(_highest, _SET, _SET)
 def highest(squares: Squares) -> Squares:
     """The set of the highest member alone, or of square 0 if there is none."""
     return 1 << (squares | 1).bit_length() - 1
@@ -153,7 +123,7 @@ def _members(builder: Any, squares: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, slots)
 
 
-@_compiled(_WALK, _SET)(_members)
+@twin(_members, _WALK, _SET)
 def members(squares: Squares) -> Iterator[int]:
     """The squares of a set, lowest first."""
     while squares:
@@ -176,7 +146,10 @@ def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: 
     builder.store(builder.and_(bits, builder.sub(bits, _WORD(1))), word)
 
 
-lower_builtin("iternext", _WalkType)(iternext_impl(RefType.UNTRACKED)(_next_member))
+@lower_builtin("iternext", _WalkType)  # type: ignore[untyped-decorator]
+def _next(*args: Any) -> Any:
+    # numba-cuda adopts only code that is defined outside Numba, which this wrapper is not.
+    return iternext_impl(RefType.UNTRACKED)(_next_member)(*args)
 
 
 def get(array: Array, *index: int) -> Squares:
@@ -199,7 +172,7 @@ def holds(array: Array, index: int, square: int) -> int:
 def _address(context: Any, builder: Any, kinds: Any, args: Any) -> Any:
     array = context.make_array(kinds[0])(context, builder, args[0])
     index = [context.cast(builder, i, kind, types.intp) for i, kind in zip(args[1:], kinds[1:])]
-    pointer = cgutils.get_item_pointer(
+    return cgutils.get_item_pointer(
         context,
         builder,
         kinds[0],
@@ -207,19 +180,18 @@ def _address(context: Any, builder: Any, kinds: Any, args: Any) -> Any:
         [*index, _WORD(0)],
         boundscheck=context.enable_boundscheck,
     )
-    return builder.bitcast(pointer, _WIDE.as_pointer())
 
 
 def _get(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(_address(context, builder, signature.args, args), align=8)
+    return load_as(builder, _WIDE, _address(context, builder, signature.args, args))
 
 
 def _put(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.store(args[0], _address(context, builder, signature.args[1:], args[1:]), align=8)
+    store_at(builder, _address(context, builder, signature.args[1:], args[1:]), args[0])
     return context.get_dummy_value()
 
 
-_declare(get, lambda given: _SET(*given))
-_declare(put, lambda given: types.none(*given))
+declare(get, lambda given: _SET(*given))
+declare(put, lambda given: types.none(*given))
 lower_builtin(get, types.Array, types.VarArg(types.Any))(_get)
 lower_builtin(put, _SetType, types.Array, types.VarArg(types.Any))(_put)

@@ -21,6 +21,8 @@ MOST_MOVES_TO_TRY = 64
 
 
 class Custom(Family):
+    cpu_only = "a game written in Python runs on the CPU, since a GPU cannot check its indices"
+
     def __init__(self, rules: Rules) -> None:
         program, written = split_program(rules)
         self.design = design = Design(program)
