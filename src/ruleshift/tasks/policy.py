@@ -1,0 +1,85 @@
+"""A linear policy, and its file. Using one needs no Gymnasium."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ruleshift.errors import InputError, ModelError
+from ruleshift.kernel import Array
+from ruleshift.nets.file import FileCard, damaged, read_model_file, write_model_file
+
+KIND = "policy"
+
+
+@dataclass(frozen=True)
+class Actions:
+    """What a task accepts. One of the two is given."""
+
+    choices: Array | None = None
+    """int[A]: the discrete actions."""
+    bounds: Array | None = None
+    """[2, *A]: the lowest and highest continuous action, in the task's type of number."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return np.shape(self.choices if self.bounds is None else self.bounds[0])  # type: ignore[arg-type]
+
+
+class Policy:
+    """Call it with an observation, and it returns the action.
+
+    Its outputs are `matrix @ (observation - mean)`. A continuous action is the outputs, clipped to
+    the task's bounds; a discrete one is the choice with the highest output.
+    rules: the task's name, and under "settings" the arguments that it was learned with.
+    """
+
+    def __init__(self, matrix: Array, mean: Array, actions: Actions, rules: dict[str, Any]) -> None:
+        self.matrix, self.mean, self.actions, self.rules = matrix, mean, actions, rules
+        self._choices = None if actions.choices is None else actions.choices.tolist()
+        if actions.bounds is not None:
+            self._type = actions.bounds.dtype
+            self._low, self._high = actions.bounds.astype(np.float64)
+
+    def __repr__(self) -> str:
+        return f"<Policy for {self.rules.get('name')}>"
+
+    def __call__(self, observation: Any) -> Any:
+        if np.shape(observation) != self.mean.shape:
+            raise InputError(
+                f"an observation of {self.rules.get('name')} has the shape {self.mean.shape}, "
+                f"not {np.shape(observation)}."
+            )
+        return self.act(observation - self.mean)
+
+    def act(self, centred: Array) -> Any:
+        """The action for an observation less the mean."""
+        outputs = self.matrix.dot(centred)
+        if self._choices:
+            return self._choices[outputs.argmax()]
+        # Twice as fast as `clip`.
+        return np.minimum(np.maximum(outputs, self._low), self._high).astype(self._type)
+
+    def save(self, path: Path) -> None:
+        actions = {name: each for name, each in vars(self.actions).items() if each is not None}
+        tensors = {"matrix": self.matrix, "mean": self.mean, **actions}
+        write_model_file(path, FileCard(kind=KIND, rules=self.rules), tensors)
+
+
+def load_policy(path: str | Path) -> Policy:
+    """The policy that `train` left for a Gymnasium task, from its run folder or its model file."""
+    file = read_model_file(path)
+    rules, tensors = file.card(FileCard).rules, file.tensors
+    if file.kind != KIND:
+        raise ModelError(
+            f"{file.source}: this is a model of {rules.get('name')}, not a policy for a task."
+        )
+    if set(tensors) not in ({"matrix", "mean", "choices"}, {"matrix", "mean", "bounds"}):
+        raise damaged(file.source)
+    matrix, mean = tensors["matrix"], tensors["mean"]
+    actions = Actions(tensors.get("choices"), tensors.get("bounds"))
+    has_ends = actions.bounds is None or actions.bounds.shape[:1] == (2,)
+    if not (has_ends and matrix.size and matrix.shape == (*actions.shape, mean.size)):
+        raise damaged(file.source)
+    return Policy(matrix, mean, actions, rules)
