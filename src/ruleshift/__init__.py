@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ruleshift.records import Record, read_games, write_games
     from ruleshift.rules import Rules
     from ruleshift.rules.engine_names import engine_rules
+    from ruleshift.tasks.policy import load_policy
 
 # Imported on first use, so that `--help` loads neither Numba nor PyTorch.
 _HOMES = {
@@ -60,6 +61,7 @@ _HOMES = {
     "Record": "records",
     "read_games": "records",
     "write_games": "records",
+    "load_policy": "tasks.policy",
     "Rules": "rules",
     "engine_rules": "rules.engine_names",
 }
@@ -89,6 +91,7 @@ __all__ = [
     "list_games",
     "list_sections",
     "load",
+    "load_policy",
     "match",
     "play_on",
     "player",

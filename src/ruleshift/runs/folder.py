@@ -5,17 +5,24 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import filelock
 
 from ruleshift.errors import InputError
 from ruleshift.files import write_file
-from ruleshift.games.game import Game
+from ruleshift.rules import Rules
 
 FORMAT = 1
 RUN_FILE = "run.json"
 LOCK_FILE = ".lock"
+
+
+class Subject(Protocol):
+    """A game, or a Gymnasium task."""
+
+    name: str
+    rules: Rules
 
 
 def safe_name(name: str) -> str:
@@ -23,7 +30,7 @@ def safe_name(name: str) -> str:
     return re.sub(r"[^\w]+", "-", name).strip("-")[:48] or "game"
 
 
-def default_folder(kind: str, games: Sequence[Game], *settings: object) -> Path:
+def default_folder(kind: str, games: Sequence[Subject], *settings: object) -> Path:
     """A folder under runs/, named for the rules and for whatever else tells runs apart."""
     digest = hashlib.sha256(repr([[game.rules.digest for game in games], settings]).encode())
     return Path("runs") / f"{kind}-{safe_name(games[0].name)}-{digest.hexdigest()[:8]}"
