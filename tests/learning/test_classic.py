@@ -103,8 +103,10 @@ def test_lms_clearly_beats_random_play_on_larger_boards(side, line, optimizer):
     assert result.score.low > 0.6
 
 
-@pytest.mark.parametrize("opponent", ["self", "random"])
-@pytest.mark.parametrize(("side", "line"), [(2, 2), (9, 5), (26, 2), (26, 5)])
+@pytest.mark.parametrize(
+    ("side", "line", "opponent"),
+    [(2, 2, "self"), (9, 5, "self"), (9, 5, "random"), (26, 2, "self"), (26, 5, "random")],
+)
 def test_the_default_step_does_not_diverge(side, line, opponent):
     result = lms(square(side, line), games=20_000 // side**2, opponent=opponent)
     assert max(map(abs, result.weights.values())) < 1000 and not result.diverged

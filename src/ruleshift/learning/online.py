@@ -180,9 +180,10 @@ class Run:
             if order.clock.spent > log.seconds + CHECKPOINT_SECONDS:
                 self._save(learner)
             done = min(1.0, self._share_done(order.clock.spent))
-            left = order.clock.spent * (1 / max(done, 1e-9) - 1)
+            spent = order.clock.spent  # The first moments say little about the pace.
+            left = spent * (1 / done - 1) if done and spent > 1 else None
             order.progress(
-                Progress(f"learning {order.game.name}", done, left, f"{counts[GAMES]:,} games")
+                Progress(f"learning {order.game.name}", done, left, f"game {counts[GAMES]:,}")
             )
 
     def _save(self, learner: Learner) -> None:

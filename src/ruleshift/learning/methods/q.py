@@ -29,7 +29,7 @@ from ruleshift.learning.online import (
     make_move,
 )
 from ruleshift.learning.order import MethodOptions, Order
-from ruleshift.nets.file import FileCard, ModelFile
+from ruleshift.nets.file import FileCard
 from ruleshift.nets.qtable import (
     POSITIONS,
     VALUES,
@@ -109,10 +109,11 @@ def learn(desk: Desk, game: Referee, table: QTable, settings: Settings, games: i
 
 
 class _Learner:
-    def __init__(self, game: Game, options: Options, saved: ModelFile | None) -> None:
+    def __init__(self, game: Game, options: Options, run: Run) -> None:
         self.game, self.settings = game, Settings(options.step, options.explore, options.max_table)
         self.card: FileCard = QCard(rules=game.rules.as_json())
-        self.table = read_qtable(saved, game) if saved else new_qtable(game)
+        self.table = read_qtable(run.saved, game) if run.saved else new_qtable(game)
+        self.path = run.path
 
     @property
     def size(self) -> int:
@@ -124,7 +125,8 @@ class _Learner:
             raise InputError(
                 f"{self.game.name} is too large for Q-learning: after {desk.counts[GAMES]:,} games "
                 f"its table passed {self.settings.max_table:,} values. "
-                "Use a smaller board or another --method, or raise --max-table."
+                "Use a smaller board or another --method, or raise --max-table to go on from "
+                f"{self.path}."
             )
         if played < games:
             self.table = new_qtable(self.game, self.tensors(), len(desk.history))
@@ -141,7 +143,7 @@ class QTraining(OnlineTraining):
 def train(order: Order, options: Options) -> QTraining:
     run = Run(order)
     with order.clock.starting_up():
-        learner = _Learner(order.game, options, run.saved)
+        learner = _Learner(order.game, options, run)
     training = run.train(learner)
     positions = int(learner.table.used[POSITIONS])
     return QTraining(table_positions=positions, table_values=learner.size, **dict(training))
