@@ -1,6 +1,7 @@
 """train: learn a game, by one of several methods."""
 
 import importlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +11,19 @@ from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.errors import InputError, suggestion
 from ruleshift.games.game import Game, load
 from ruleshift.learning.methods import METHODS
-from ruleshift.learning.order import MethodOptions, Order
+from ruleshift.learning.order import MethodOptions, Order, Terms
+from ruleshift.learning.random_search.summary import SearchTraining
 from ruleshift.learning.summary import Training
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
+from ruleshift.tasks import load_task, names_task
 
 
 def train(
     rules: str | Path | Game,
     *,
-    method: str = "alphazero",
+    method: str | None = None,
     minutes: float | None = None,
     games: int | None = None,
     out: str | Path | None = None,
@@ -28,23 +31,31 @@ def train(
     threads: int | None = None,
     device: str = "auto",
     from_scratch: bool = False,
+    changes: Mapping[str, Any] | None = None,
     progress: Reporter | None = None,
     **options: Any,
-) -> Training:
+) -> Training | SearchTraining:
     """Learn a game for `minutes` (10 by default) or `games`, counting what `out` already holds.
 
     Unless `from_scratch`, a new run starts from the kept model of the game or of an ancestor.
+    rules: also "gym:NAME", a Gymnasium task; `games` then counts episodes.
+    method: by default alphazero, or ars for a task.
+    changes: keys to set, as for `load`; for a task, the arguments of its environment.
     options: those of the method, as the command has them. None leaves one at its default.
     """
     threads = checked_options(
         minutes=minutes, games=games, seed=seed, threads=threads, device=device
     )
-    method = method.strip().lower()
+    is_task = names_task(rules)
+    method = (method or ("ars" if is_task else "alphazero")).strip().lower()
     if method not in METHODS:
         raise InputError(f"unknown method '{method}'. The methods are: {', '.join(METHODS)}.")
     module = importlib.import_module(f"ruleshift.learning.methods.{method}")
+    if is_task and not hasattr(module, "train_on_task"):
+        raise InputError(f"--method {method} learns board games. For {rules}, use ars or es.")
     chosen = _method_options(method, module.Options, options)
-    game, report = load(rules), progress or quiet
+    changes, report = changes or {}, progress or quiet
+    game = load_task(str(rules), changes) if is_task else load(rules, **changes)
     seconds = None if games and not minutes else 60 * (minutes or DEFAULT_MINUTES)
     identity: dict[str, Any] = {"rules": game.rules.as_json(), "method": method, "seed": seed}
     identity |= {"from_scratch": from_scratch, "options": chosen.identity() or None}
@@ -53,20 +64,13 @@ def train(
     if method != "alphazero" or identity["options"]:
         settings += [method, identity["options"]]
     with RunFolder(out or default_folder("train", [game], *settings), "train", identity) as folder:
-        report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
-        order = Order(
-            game,
-            folder,
-            seconds,
-            games,
-            seed,
-            threads,
-            device,
-            from_scratch,
-            Clock(seconds),
-            report,
+        terms = Terms(
+            folder, seconds, games, seed, threads, device, from_scratch, Clock(seconds), report
         )
-        return module.train(order, chosen)
+        if not isinstance(game, Game):
+            return module.train_on_task(game, terms, chosen)
+        report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
+        return module.train(Order(game=game, **vars(terms)), chosen)
 
 
 def _method_options(method: str, kind: type[MethodOptions], given: dict[str, Any]) -> MethodOptions:

@@ -22,8 +22,9 @@ class MethodOptions(pydantic.BaseModel):
 
 
 @dataclass(frozen=True)
-class Order:
-    game: Game
+class Terms:
+    """Where, and for how long, whatever is to be learned."""
+
     folder: RunFolder
     """Locked, and perhaps holding earlier work to go on from."""
     seconds: float | None
@@ -37,3 +38,8 @@ class Order:
     clock: Clock
     """The time that this command has used."""
     progress: Reporter
+
+
+@dataclass(frozen=True)
+class Order(Terms):
+    game: Game
