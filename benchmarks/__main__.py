@@ -33,6 +33,9 @@ STRENGTH = {
     "openspiel": "spiel:equal_time",
     "fairy": "engines:against_fairy_stockfish",
     "endings": "solved:won_endings",
+    "lms": "methods:lms",
+    "q": "methods:q_learning",
+    "methods": "methods:tournament",
     "best-play": "best_play:known_answers",
     "calibration": "calibration:false_alarms",
 }
