@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated, cast
 from cyclopts import Parameter
 
 import ruleshift
-from ruleshift.cli import online, options
+from ruleshift.cli import online, options, search
 from ruleshift.cli.progress import clock, showing_progress
 from ruleshift.cli.results import count
 from ruleshift.cli.terminal import show
 
 if TYPE_CHECKING:
     from ruleshift.learning.online import OnlineTraining
+    from ruleshift.learning.random_search.summary import SearchTraining
     from ruleshift.learning.summary import Training
 
 
@@ -19,7 +20,7 @@ def train(
     rules: options.Rules,
     /,
     *,
-    method: Annotated[str, Parameter(metavar="NAME")] = "alphazero",
+    method: Annotated[str | None, Parameter(metavar="NAME")] = None,
     minutes: Annotated[float | None, Parameter(metavar="M")] = None,
     games: Annotated[int | None, Parameter(metavar="N")] = None,
     opponent: Annotated[str | None, Parameter(metavar="self|random")] = None,
@@ -27,6 +28,12 @@ def train(
     step: Annotated[float | None, Parameter(metavar="SIZE")] = None,
     explore: Annotated[float | None, Parameter(metavar="SHARE")] = None,
     max_table: Annotated[int | None, Parameter(metavar="N")] = None,
+    variant: Annotated[str | None, Parameter(metavar="v1|v1-t|v2|v2-t")] = None,
+    noise: Annotated[float | None, Parameter(metavar="SIZE")] = None,
+    directions: Annotated[int | None, Parameter(metavar="N")] = None,
+    top: Annotated[int | None, Parameter(metavar="N")] = None,
+    survival_bonus: Annotated[float | None, Parameter(metavar="REWARD")] = None,
+    target: Annotated[float | None, Parameter(metavar="RETURN")] = None,
     out: options.Out = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
@@ -37,19 +44,28 @@ def train(
 ) -> None:
     """Learn a game by self-play, and save the model.
 
+    RULES may also be a Gymnasium task, such as gym:Hopper-v5. Then --games counts episodes, and
+    --set passes arguments to the environment.
+
     Args:
-        method: How to learn: alphazero, lms or q.
+        method: How to learn: alphazero, lms, q, ars or es. Default: alphazero; ars for a task.
         minutes: The time for the whole run, first compilation aside. Default: 10.
         games: Learn from this many games, in place of --minutes. The run then repeats exactly.
-        opponent: lms: whom to play. Default: random, against which the learner moves first.
+        opponent: lms, ars, es: whom to play. Default: random, against which lms moves first.
         optimizer: lms: the rule that moves the weights. Default: lms.
-        step: lms, q: the step size. Default: one that cannot diverge.
+        step: lms, q, ars, es: the step size. Default for lms and q: one that cannot diverge.
         explore: q: the share of random moves in training. Default: 0.5.
         max_table: q: give up once the table passes this many values. Default: 25,000,000.
+        variant: ars: v2 standardises the inputs; -t uses only the best directions.
+        noise: ars, es: how far the weights are moved to try a direction.
+        directions: ars, es: how many are tried, both ways, for each update.
+        top: ars: how many of the best directions v1-t and v2-t use.
+        survival_bonus: ars, es: take this from each step's reward in training.
+        target: ars, es: stop once the mean of 100 fresh episodes is this high.
     """
     with showing_progress() as progress:
         training = ruleshift.train(
-            options.read_game(rules, changes),
+            rules,
             method=method,
             minutes=minutes,
             games=games,
@@ -58,17 +74,26 @@ def train(
             step=step,
             explore=explore,
             max_table=max_table,
+            variant=variant,
+            noise=noise,
+            directions=directions,
+            top=top,
+            survival_bonus=survival_bonus,
+            target=target,
             out=out,
             seed=seed,
             threads=threads,
             device=device,
             from_scratch=from_scratch,
+            changes=options.read_changes(changes),
             progress=progress,
         )
     show(training, as_json, in_words)
 
 
-def in_words(result: "Training") -> str:
+def in_words(result: "Training | SearchTraining") -> str:
+    if hasattr(result, "episodes"):
+        return search.in_words(cast("SearchTraining", result))
     words = (
         f"Learned from {count(result.games, 'game')} ({count(result.positions, 'position')}) "
         f"in {clock(result.seconds)}.\nModel: {result.model}"

@@ -13,6 +13,7 @@ import pydantic
 
 from ruleshift.errors import RulesError
 from ruleshift.games import referee
+from ruleshift.games.game import Game
 from ruleshift.games.hooks import ONGOING
 from ruleshift.games.referee import Referee
 from ruleshift.kernel import Array, as_int, inline, kernel
@@ -43,6 +44,19 @@ class Desk(NamedTuple):
     seed: Array
     dice: Array
     counts: Array
+
+
+def new_desk(game: Game, seed: int) -> Desk:
+    dice = new_dice(seed)
+    return Desk(
+        game.starts,
+        game.starts[0].copy(),
+        np.empty(game.default_max_moves, np.uint64),
+        np.empty(game.max_moves, np.int32),
+        dice,
+        dice.copy(),
+        np.zeros(NODES + 1, np.int64),
+    )
 
 
 @kernel
@@ -133,15 +147,8 @@ class Run:
         """What an earlier command left to go on from."""
         self.log = self.saved.card(_LoggedCard).log if self.saved else _Log()
         order.clock.charge(self.log.seconds)
-        self.desk = Desk(
-            game.starts,
-            game.starts[0].copy(),
-            np.empty(game.default_max_moves, np.uint64),
-            np.empty(game.max_moves, np.int32),
-            new_dice(order.seed),
-            new_dice(0),
-            np.array(self.log.counts),
-        )
+        self.desk = new_desk(game, order.seed)
+        self.desk.counts[:] = self.log.counts
 
     def train(self, learner: Learner) -> OnlineTraining:
         """Play until the folder holds the games or the minutes ordered."""
