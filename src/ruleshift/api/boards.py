@@ -95,7 +95,7 @@ class Goban:
 
     def handicap_points(self, count: int) -> list[str]:
         """The customary points for so many stones. Raises RulesError if there are none."""
-        return Goban(load(self.game, start=None, handicap=count)).stones()
+        return sorted(Goban(load(self.game, start=None, handicap=count)).stones())
 
     def set_handicap(self, points: Sequence[str]) -> None:
         """Start from these black stones, with White to move. Raises InputError."""
