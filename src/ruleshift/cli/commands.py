@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 import ruleshift
-from ruleshift.cli import match, options, results, train, tune
+from ruleshift.cli import engine, match, options, results, train, tune
 from ruleshift.cli.progress import showing_progress
 from ruleshift.cli.terminal import say, show
 from ruleshift.errors import InputError
@@ -154,6 +154,9 @@ def analyse(
         game, player=player, position=position, moves=options.read_moves(moves), seed=seed
     )
     show(analysis, as_json, lambda analysis: results.analysis(analysis, game))
+
+
+app.command(engine.engine, sort_key=5.7)
 
 
 @app.command(sort_key=6)
