@@ -1,18 +1,42 @@
-"""One episode of a policy in its environment."""
+"""One episode of a policy in its environment.
+
+The policy is applied by a kernel, since NumPy's few calls would add half to a step of CartPole.
+"""
 
 import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ruleshift.kernel import Array
+from ruleshift.kernel import Array, entry
 from ruleshift.tasks.policy import Policy
 
 if TYPE_CHECKING:
     from ruleshift.tasks.task import Env
 
-BLOCK = 128
-"""Steps whose observations are summed together, which leaves little to do at each step."""
+# Rows of two arrays: each further argument would cost more than the arithmetic.
+OBSERVATION, MEAN, SUM, SQUARES, MATRIX = range(5)
+LOW, HIGH, OUTPUT = range(3)
+
+
+@entry
+def decide(inputs: Array, outputs: Array) -> int:
+    """Write the clipped outputs, and add to the sums. Returns the index of the highest output.
+
+    inputs: float64[MATRIX + A, X]. outputs: float64[3, A].
+    """
+    for x in range(inputs.shape[1]):
+        inputs[OBSERVATION, x] = centred = inputs[OBSERVATION, x] - inputs[MEAN, x]
+        inputs[SUM, x] += centred
+        inputs[SQUARES, x] += centred * centred
+    best = 0
+    for a in range(outputs.shape[1]):
+        total = 0.0
+        for x in range(inputs.shape[1]):
+            total += inputs[MATRIX + a, x] * inputs[OBSERVATION, x]
+        outputs[OUTPUT, a] = min(max(outputs[LOW, a], total), outputs[HIGH, a])
+        best = a if outputs[OUTPUT, a] > outputs[OUTPUT, best] else best
+    return best
 
 
 def run_episode(env: "Env", policy: Policy, seed: int, stop: Array) -> tuple[float, int, Array]:
@@ -20,21 +44,22 @@ def run_episode(env: "Env", policy: Policy, seed: int, stop: Array) -> tuple[flo
 
     It ends early at the stop flag, and once the return is not a number.
     """
-    observation, _ = env.reset(seed=seed)
-    step, act, mean = env.step, policy.act, policy.mean
-    block, sums = np.empty((BLOCK, len(mean))), np.zeros((2, len(mean)))
-    total, steps, over = 0.0, 0, False
-    while not over and math.isfinite(total):
-        first = steps
-        for row in block:
-            row[...] = observation
-            row -= mean
-            observation, reward, terminated, truncated, _ = step(act(row))
-            total += float(reward)
-            steps += 1
-            if over := terminated or truncated or stop[0]:
-                break
-        seen = block[: steps - first]
-        sums[0] += seen.sum(0)
-        sums[1] += np.einsum("ij,ij->j", seen, seen)
-    return total, steps, sums
+    matrix, actions = policy.matrix.reshape(-1, len(policy.mean)), policy.actions
+    inputs, outputs = np.zeros((MATRIX + len(matrix), len(policy.mean))), np.empty((3, len(matrix)))
+    inputs[MEAN], inputs[MATRIX:] = policy.mean, matrix
+    if actions.bounds is None:
+        outputs[LOW], outputs[HIGH], kind = -math.inf, math.inf, None
+    else:
+        outputs[:OUTPUT], kind = actions.bounds.reshape(2, -1), actions.bounds.dtype
+    choices = None if actions.choices is None else list(actions.choices)
+    seen, chosen = inputs[OBSERVATION], outputs[OUTPUT].reshape(actions.shape)
+    step, stopped, total, steps = env.step, stop.data, 0.0, 0
+    seen[...], _ = env.reset(seed=seed)
+    while True:
+        best = decide(inputs, outputs)
+        action = choices[best] if choices else chosen.astype(kind)
+        seen[...], reward, terminated, truncated, _ = step(action)
+        total += float(reward)
+        steps += 1
+        if terminated or truncated or stopped[0] or not math.isfinite(total):
+            return total, steps, inputs[SUM:MATRIX].copy()

@@ -27,20 +27,19 @@ class Actions:
         return np.shape(self.choices if self.bounds is None else self.bounds[0])  # type: ignore[arg-type]
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Policy:
     """Call it with an observation, and it returns the action.
 
     Its outputs are `matrix @ (observation - mean)`. A continuous action is the outputs, clipped to
     the task's bounds; a discrete one is the choice with the highest output.
-    rules: the task's name, and under "settings" the arguments that it was learned with.
     """
 
-    def __init__(self, matrix: Array, mean: Array, actions: Actions, rules: dict[str, Any]) -> None:
-        self.matrix, self.mean, self.actions, self.rules = matrix, mean, actions, rules
-        self._choices = None if actions.choices is None else actions.choices.tolist()
-        if actions.bounds is not None:
-            self._type = actions.bounds.dtype
-            self._low, self._high = actions.bounds.astype(np.float64)
+    matrix: Array
+    mean: Array
+    actions: Actions
+    rules: dict[str, Any]
+    """The task's "name", and under "settings" the arguments that it was learned with."""
 
     def __repr__(self) -> str:
         return f"<Policy for {self.rules.get('name')}>"
@@ -51,15 +50,11 @@ class Policy:
                 f"an observation of {self.rules.get('name')} has the shape {self.mean.shape}, "
                 f"not {np.shape(observation)}."
             )
-        return self.act(observation - self.mean)
-
-    def act(self, centred: Array) -> Any:
-        """The action for an observation less the mean."""
-        outputs = self.matrix.dot(centred)
-        if self._choices:
-            return self._choices[outputs.argmax()]
-        # Twice as fast as `clip`.
-        return np.minimum(np.maximum(outputs, self._low), self._high).astype(self._type)
+        outputs = self.matrix @ (observation - self.mean)
+        if (bounds := self.actions.bounds) is not None:
+            return outputs.clip(*bounds).astype(bounds.dtype)
+        assert self.actions.choices is not None
+        return int(self.actions.choices[outputs.argmax()])
 
     def save(self, path: Path) -> None:
         actions = {name: each for name, each in vars(self.actions).items() if each is not None}

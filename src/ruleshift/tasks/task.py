@@ -105,7 +105,7 @@ def find_task(name: str, changes: Mapping[str, Any]) -> Task:
 
 def _actions(source: str, space: gymnasium.Space[Any]) -> Actions:
     if isinstance(space, Discrete):
-        return Actions(choices=np.arange(space.n) + space.start)
+        return Actions(choices=np.arange(space.n, dtype=space.dtype) + space.start)
     if isinstance(space, Box) and space.shape:
         return Actions(bounds=np.nan_to_num(np.stack([space.low, space.high])))
     raise RulesError(f"{source}: its actions are {space!s:.80}, but must be a Box or Discrete.")
