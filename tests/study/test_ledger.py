@@ -5,7 +5,7 @@ import random
 import pytest
 
 import ruleshift
-from ruleshift.balance.ledger import Entry, Ledger, Mark
+from ruleshift.balance.ledger import Entry, Ledger, Mark, Scribe
 from ruleshift.balance.series import Series
 from ruleshift.balance.subjects import subjects_of
 from ruleshift.records import read_games
@@ -29,18 +29,23 @@ def games(series):
     return entries
 
 
+def add(ledger, entries):
+    spell, numbered = Scribe.of(ledger.series).spell, enumerate(entries, ledger.mark.games)
+    ledger.append(entries, b"".join(spell(index, entry) for index, entry in numbered))
+
+
 def recorded(ledger):
     return [list(each.codes) for each in read_games(ledger.records, ledger.series.game)]
 
 
 def test_games_beyond_the_mark_are_neither_lost_nor_counted_twice(tmp_path, series, games):
     ledger = Ledger(tmp_path, series, Mark())
-    ledger.append(games[:4])
+    add(ledger, games[:4])
     mark = ledger.mark
-    ledger.append(games[4:7])
+    add(ledger, games[4:7])
     ledger.records.write_bytes(ledger.records.read_bytes()[:-5])
     ledger = Ledger(tmp_path, series, mark)
-    ledger.append(games[4:])
+    add(ledger, games[4:])
     assert list(ledger.read()) == games
     assert ledger.mark.by_model == {0: 3, 1: 3, 2: 3}
     assert list(ledger.read(2)) == games[:2]
@@ -49,7 +54,7 @@ def test_games_beyond_the_mark_are_neither_lost_nor_counted_twice(tmp_path, seri
 
 def test_deleted_records_come_back_and_edited_ones_are_kept(tmp_path, series, games):
     ledger = Ledger(tmp_path, series, Mark())
-    ledger.append(games)
+    add(ledger, games)
     ledger.records.unlink()
     assert recorded(Ledger(tmp_path, series, ledger.mark)) == [game.codes for game in games]
     edited = ledger.records.read_text() * 2
@@ -59,7 +64,7 @@ def test_deleted_records_come_back_and_edited_ones_are_kept(tmp_path, series, ga
 
 def test_a_damaged_journal_is_named(tmp_path, series, games):
     ledger = Ledger(tmp_path, series, Mark())
-    ledger.append(games)
+    add(ledger, games)
     ledger.journal.write_bytes(b"?" * ledger.mark.journal_bytes)
     with pytest.raises(ruleshift.InputError, match=r"10\.jsonl.*damaged"):
         list(ledger.read())

@@ -78,7 +78,7 @@ def test_values_as_people_type_them(texts, values):
 
 
 def asking(seconds=None, games=None):
-    return Request("fair", seconds, games, None, None, 0, 1, False)
+    return Request("fair", seconds, games, None, None, 0, False)
 
 
 def test_good_figures_are_not_replaced_by_those_of_a_starved_round():

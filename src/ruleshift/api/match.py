@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ruleshift.api.options import checked_options
-from ruleshift.arena.games import Played
+from ruleshift.arena.games import Played, warm_up
 from ruleshift.arena.pairs import play_pairs
 from ruleshift.arena.score import MatchResult
 from ruleshift.arena.sprt import Sprt, read_hypotheses
 from ruleshift.arena.tournament import CrossTable, Tournament
+from ruleshift.compute.cluster import executor_for
+from ruleshift.compute.executor import Executor
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game, load
 from ruleshift.games.referee import SWAP
@@ -58,6 +60,7 @@ def match(
     seed: int = 0,
     threads: int | None = None,
     device: str = "auto",
+    cluster: str | None = None,
     progress: Reporter | None = None,
 ) -> MatchResult | Tournament:
     """Play `games` games between each two players, in pairs that share an opening.
@@ -66,6 +69,7 @@ def match(
     the result is a Tournament, and its ratings are drawn in the SVG file `plot`.
     minutes: for all the games. Two players start no pair after their share of it.
     sprt: two Elo differences; the match ends once the games tell which of them is the true one.
+    cluster: the HOST:PORT of a Ray cluster, which then plays all games but an object's.
     Raises EngineError if an outside engine crashes, hangs or plays an illegal move, and
     IllegalMove if an object plays one.
     """
@@ -82,8 +86,12 @@ def match(
     kept: list[tuple[Pairing, Played]] = []
     with ExitStack() as cleanup:
         players = [cleanup.enter_context(ready_player(each, game, seed)) for each in given]
+        executor = cleanup.enter_context(executor_for(cluster, threads, device))
+        for each in players:
+            if cluster and not isinstance(each, Guest):
+                warm_up(each, executor)
         began, total = time.monotonic(), games * len(table.tallies)
-        terms = _Terms(game, games, minutes and began + 60 * minutes, max_moves, seed, threads)
+        terms = _Terms(game, games, minutes and began + 60 * minutes, max_moves, seed, executor)
         pairs = _round_robin(terms, players, list(table.tallies))
         try:
             for pairing, pair in cleanup.enter_context(closing(pairs)):
@@ -125,7 +133,7 @@ class _Terms:
     deadline: float | None
     max_moves: int | None
     seed: int
-    threads: int
+    executor: Executor
 
 
 def _round_robin(
@@ -140,7 +148,7 @@ def _round_robin(
             terms.games,
             # The ratings' intervals take the pairings to be independent.
             seed=int(new_dice(terms.seed, number)[0]) // 2 if number else terms.seed,
-            threads=1 if any(isinstance(each, Guest) for each in two) else terms.threads,
+            threads=1 if any(isinstance(each, Guest) for each in two) else terms.executor,
             max_moves=terms.max_moves,
             deadline=terms.deadline and now + (terms.deadline - now) / (len(pairings) - number),
         )

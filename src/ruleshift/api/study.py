@@ -3,6 +3,7 @@
 import dataclasses
 import typing
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +20,7 @@ from ruleshift.balance.schedule import MAX_GAMES, MIN_AIM
 from ruleshift.balance.starts import codes_of, read_opening
 from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject, subjects_of
+from ruleshift.compute.cluster import executor_for
 from ruleshift.errors import IllegalMove, InputError, RulesError
 from ruleshift.games.game import Game, load
 from ruleshift.players.syntax import MAX_NODES
@@ -46,6 +48,7 @@ def study(
     seed: int = 0,
     threads: int | None = None,
     device: str = "auto",
+    cluster: str | None = None,
     from_scratch: bool = False,
     progress: Reporter | None = None,
 ) -> Report:
@@ -60,6 +63,7 @@ def study(
     player: PLAYER text. It plays every game, and nothing is trained.
     protocol: "paper" trains from nothing, searches a tree, and samples 20 plies by visits.
     max_moves: games are stopped, unfinished, after this many moves by both sides together.
+    cluster: the HOST:PORT of a Ray cluster, which then plays the games.
     from_scratch: ignore bundled and cached models. Otherwise games that are compared all start
         from their baseline's, if it fits them all.
     """
@@ -85,20 +89,31 @@ def study(
         _check_playable(subjects, request)
     if earlier:
         earlier.check_options(subjects, request)
-        if minutes is None and games is None:
-            clock.budget = earlier.default_seconds(subjects, threads)
+    with ExitStack() as cleanup:
+        with clock.starting_up():
+            executor = cleanup.enter_context(executor_for(cluster, threads, device))
+        request = dataclasses.replace(request, threads=executor.threads)
+        if earlier and minutes is None and games is None:
+            clock.budget = earlier.default_seconds(subjects, request.threads)
             request = dataclasses.replace(request, seconds=clock.budget)
+        folder = cleanup.enter_context(_folder(out, subjects, request, earlier))
+        begun = Study(folder, subjects, request, executor, clock, progress or quiet)
+        report = running.run(begun, earlier)
+        report.page = write_report(report, folder.path)
+    return report
+
+
+def _folder(
+    out: str | Path | None, subjects: Sequence[Subject], request: Request, earlier: Earlier | None
+) -> RunFolder:
     identity = running.identity(subjects, request, earlier)
     # Fixed work must repeat exactly, so by default it takes over no other study's players.
-    work = (games, request.nodes) if request.seconds is None else None
+    work = (request.games, request.nodes) if request.seconds is None else None
     variants_first = [subject.game for subject in reversed(subjects)]
     path = Path(out or default_folder("study", variants_first, identity, work))
     if not path.exists():
         (earlier.check_budget if earlier else check_new_budget)(subjects, request)
-    with RunFolder(path, "study", identity) as folder:
-        report = running.run(Study(folder, subjects, request, clock, progress or quiet), earlier)
-        report.page = write_report(report, folder.path)
-    return report
+    return RunFolder(path, "study", identity)
 
 
 def _check_choices(any_rules: bool, games: int | None, player: str | None, protocol: str) -> None:

@@ -3,11 +3,13 @@
 import re
 import typing
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.api.rules import rules_toml
+from ruleshift.compute.cluster import executor_for
 from ruleshift.errors import InputError, suggestion
 from ruleshift.files import write_file
 from ruleshift.games.game import Game, load
@@ -38,6 +40,7 @@ def tune(
     seed: int = 0,
     threads: int | None = None,
     device: str = "auto",
+    cluster: str | None = None,
     from_scratch: bool = False,
     progress: Reporter | None = None,
 ) -> Tuning:
@@ -50,15 +53,14 @@ def tune(
     minutes: the total for this folder, so a second call adds to the first. Default: 10.
     games: the most for a setting in one round. Without `minutes`, the result repeats exactly.
     nodes: the think time; by default as long as leaves enough games.
+    cluster: the HOST:PORT of a Ray cluster, which then plays the games.
     """
     threads = checked_options(
         minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads, device=device
     )
     _check_choices(bool(rules), vary, games)
     seconds = None if games and minutes is None else 60 * (minutes or DEFAULT_MINUTES)
-    request = Request(
-        _target(target), seconds, games, nodes, max_moves, seed, threads, from_scratch
-    )
+    request = Request(_target(target), seconds, games, nodes, max_moves, seed, from_scratch)
     clock = Clock(seconds)
     with clock.starting_up():
         bases = [load(each) for each in rules]
@@ -73,8 +75,11 @@ def tune(
     path = Path(out or default_folder("tune", bases, identity, None if seconds else games))
     if not (path / STATE_FILE).exists():
         check_budget(settings, request)
-    with RunFolder(path, "tune", identity) as folder:
-        tuner = Tuner(folder, settings, request, clock, progress or quiet)
+    with ExitStack() as cleanup:
+        with clock.starting_up():
+            executor = cleanup.enter_context(executor_for(cluster, threads, device))
+        folder = cleanup.enter_context(RunFolder(path, "tune", identity))
+        tuner = Tuner(folder, settings, request, executor, clock, progress or quiet)
         tuner.run()
         standing = tuner.standing()
         result = result_of(settings, tuner.state, standing, request.target, path)

@@ -4,7 +4,7 @@ import itertools
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,10 @@ from pydantic import BaseModel
 
 from ruleshift.balance.series import Series
 from ruleshift.errors import RecordError
-from ruleshift.records import Record, write_games
+from ruleshift.files import write_file
+from ruleshift.games.game import Game
+from ruleshift.records import Record
+from ruleshift.records.storage import spell_game
 
 
 class Mark(BaseModel):
@@ -37,6 +40,34 @@ class Entry(NamedTuple):
     model: int
 
 
+class Scribe(NamedTuple):
+    """Spells a series' records. That is slow, so it is done wherever a game is played."""
+
+    game: Game
+    subject: str
+    player: str | None
+    nodes: int
+    is_wanted: bool
+
+    @classmethod
+    def of(cls, series: Series) -> "Scribe":
+        wanted = series.records is not None
+        return cls(series.game, series.subject.name, series.player, series.nodes, wanted)
+
+    def spell(self, index: int, entry: Entry) -> bytes:
+        if not self.is_wanted:
+            return b""
+        player = self.player or f"ruleshift model {entry.model + 1}"
+        player += f", {self.nodes} nodes" if self.nodes else ""
+        tags = {
+            "Event": f"Study of {self.subject}",
+            "Round": str(index + 1),
+            "White": player,
+            "Black": player,
+        }
+        return spell_game(Record(self.game.start(entry.start), entry.codes, entry.result, tags))
+
+
 class Ledger:
     """Files that only grow, in the order of the games' indices.
 
@@ -52,8 +83,8 @@ class Ledger:
         self.records = root / series.records if series.records else None
         self._repair()
 
-    def append(self, entries: Sequence[Entry]) -> None:
-        """Add the next games. They count once the caller has stored the new `mark`."""
+    def append(self, entries: Sequence[Entry], records: bytes) -> None:
+        """Add the next games, and their Scribe's text. They count once `mark` is stored."""
         lines = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries)
         # The journal goes first: a journal longer than its mark is how `_repair` knows of a cut.
         mark = Mark(
@@ -61,10 +92,7 @@ class Ledger:
             journal_bytes=_extend(self.journal, lines.encode()),
         )
         if self.records:
-            batch = self.journal.with_name("batch" + self.records.suffix)
-            write_games(batch, self._tagged(entries, self.mark.games))
-            mark.record_bytes = _extend(self.records, batch.read_bytes())
-            batch.unlink()
+            mark.record_bytes = _extend(self.records, records)
         self.mark = mark
 
     def read(self, most: int | None = None) -> Iterator[Entry]:
@@ -78,19 +106,6 @@ class Ledger:
         except (ValueError, TypeError):
             raise self._damaged() from None
 
-    def _tagged(self, entries: Iterable[Entry], earlier: int) -> Iterator[Record]:
-        series = self.series
-        for number, entry in enumerate(entries, earlier + 1):
-            player = series.player or f"ruleshift model {entry.model + 1}"
-            player += f", {series.nodes} nodes" if series.nodes else ""
-            tags = {
-                "Event": f"Study of {series.subject.name}",
-                "Round": str(number),
-                "White": player,
-                "Black": player,
-            }
-            yield Record(series.game.start(entry.start), entry.codes, entry.result, tags)
-
     def _repair(self) -> None:
         surplus = _size(self.journal) - self.mark.journal_bytes
         if surplus < 0:
@@ -100,7 +115,8 @@ class Ledger:
         if surplus:
             os.truncate(self.journal, self.mark.journal_bytes)
         if self.mark.games and self.records and not self.records.exists():
-            write_games(self.records, self._tagged(self.read(), 0))
+            records = itertools.starmap(Scribe.of(self.series).spell, enumerate(self.read()))
+            write_file(self.records, b"".join(records))
 
     def _damaged(self) -> RecordError:
         return RecordError(

@@ -34,6 +34,11 @@ AMPLE_SECONDS = 1.0
 GAMES_PER_MODEL = 100
 """For fixed work."""
 
+# One learner keeps up with only a few threads of self-play, so many threads train several models.
+LANE_THREADS = 4
+MOST_LANES = 10
+"""Learners in one process take turns at the GIL."""
+
 # Rough costs, for refusing a hopeless budget before anything has been measured.
 NODE_SECONDS = 1e-6
 """CPU time for a node of chess; larger boards cost in proportion to their feature slots."""
@@ -61,6 +66,7 @@ class Request:
     max_moves: int | None
     seed: int
     threads: int
+    """That play, here or on a cluster."""
     from_scratch: bool = False
     protocol: Protocol = "ruleshift"
     player: str | None = None
@@ -80,30 +86,60 @@ class Course(BaseModel):
 
     effort: Effort
     threads: int
+    """For all lanes together."""
     models: int
     """For each game."""
+    lanes: int = 1
+    """How many models are trained at a time."""
 
     def effort_on(self, threads: int) -> Effort:
         """The same CPU time on another number of threads."""
-        seconds = self.effort.seconds and self.effort.seconds * self.threads / threads
+        was, now = self.threads // self.lanes, self.lane_threads(threads)
+        seconds = self.effort.seconds and self.effort.seconds * was / now
         return Effort(seconds=seconds, games=self.effort.games)
 
+    def lane_threads(self, threads: int) -> int:
+        return max(1, threads // self.lanes)
 
-def course(games: Sequence[Game], request: Request) -> Course:
-    """Learning gets a fixed share of the work, in equal parts for each model."""
+    def waves(self, trainings: int) -> int:
+        return math.ceil(trainings / self.lanes)
+
+    def on(self, threads: int) -> "Course":
+        """The same, with no more lanes than there are threads."""
+        lanes = min(self.lanes, threads)
+        whole = self.threads // self.lanes * lanes
+        return self.model_copy(update={"lanes": lanes, "threads": whole})
+
+
+def course(games: Sequence[Game], request: Request, learners: int = 1) -> Course:
+    """Learning gets a fixed share of the work, in equal parts for each model.
+
+    learners: how many there are cores for.
+    """
     if request.seconds is None:
         assert request.games is not None
         matching = request.games * sum(request.nodes or FIXED_LADDER) // SELF_PLAY_NODES
         models = _models(request.games / GAMES_PER_MODEL, MAX_MODELS)
         each = min(max(matching // models, MIN_TRAINING_GAMES), MAX_TRAINING_GAMES)
-        return Course(effort=Effort(games=each), threads=request.threads, models=models)
+        lanes = _lanes(models * len(games), request.threads, learners)
+        return Course(
+            effort=Effort(games=each), threads=request.threads, models=models, lanes=lanes
+        )
     seconds = LEARNING_SHARE * request.seconds / len(games)
     ample = max(
         AMPLE_GAMES * g.family.typical_plies * g.max_moves * _game_seconds(g, SELF_PLAY_NODES)
         for g in games
     )
     models = _models(seconds / max(AMPLE_SECONDS, ample / request.threads), MAX_FIRST_MODELS)
-    return Course(effort=Effort(seconds=seconds / models), threads=request.threads, models=models)
+    lanes = _lanes(models * len(games), request.threads, learners)
+    effort = Effort(seconds=seconds * lanes / models)
+    return Course(effort=effort, threads=request.threads, models=models, lanes=lanes)
+
+
+def _lanes(trainings: int, threads: int, learners: int) -> int:
+    """As many as share the trainings equally, so that none is left idle."""
+    most = max(1, min(threads // LANE_THREADS, learners, MOST_LANES))
+    return max(lanes for lanes in range(1, most + 1) if trainings % lanes == 0)
 
 
 def _models(affordable: float, most: int) -> int:

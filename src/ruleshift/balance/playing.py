@@ -1,22 +1,23 @@
 """The games of a study: the ladder of think times, and the series beside it."""
 
+import functools
 import itertools
-import tempfile
 import time
-from collections import Counter, defaultdict
-from collections.abc import Generator, Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 from ruleshift.balance import plan, schedule
-from ruleshift.balance.casting.cast import Cast
-from ruleshift.balance.ledger import Entry, Ledger, Mark
+from ruleshift.balance.casting.cast import Cast, Table
+from ruleshift.balance.ledger import Entry, Scribe
 from ruleshift.balance.programme import Programme
 from ruleshift.balance.schedule import HEADLINE_GAMES, MAX_GAMES, Row, Schedule
 from ruleshift.balance.series import MATCHES, Series
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import SEARCHES, counted, listed
-from ruleshift.compute.threads import run_jobs
+from ruleshift.compute.executor import Job
+from ruleshift.kernel import Array
 from ruleshift.progress import Progress
 
 SAVE_SECONDS = 0.5
@@ -24,6 +25,16 @@ TRIAL_NODES = 200
 TRIAL_SHARE = 0.015
 """Of the playing time, for each measurement of speed."""
 LAST_PASS_SHARE = 0.15
+MOST_LADDER_THREADS = 16
+"""Further threads buy more games, not longer ones, of which the last would outrun the budget."""
+Wanted: TypeAlias = Sequence[tuple[Series, int]]
+"""How many games each series is to have."""
+
+
+class Timed(NamedTuple):
+    entry: Entry
+    record: bytes
+    seconds: float
 
 
 class Tables:
@@ -33,6 +44,7 @@ class Tables:
         self.study, self.cast, self.programme, self.reserve = cast.study, cast, programme, reserve
         self._seconds: defaultdict[tuple[Subject, str], float] = defaultdict(float)
         self._games: Counter[tuple[Subject, str]] = Counter()
+        self._wall_seconds = self._job_seconds = 0.0
         self._nodes_played = 0
 
     def scale_ladder(self) -> tuple[int, ...]:
@@ -62,11 +74,11 @@ class Tables:
             aim = self.programme.fixed_aim(games)
             self._fill_all(aim, self._schedule(aim).at(games), None)
             return
-        for nodes in reversed(ladder):
-            for series in (self.programme.rung(subject, nodes) for subject in study.subjects):
-                played = study.mark(series).games
-                target = min(played + study.request.threads, games or MAX_GAMES)
-                self._fill(series, target, self._deadline() if played else None)
+        rungs = [self.programme.rung(each, n) for n in reversed(ladder) for each in study.subjects]
+        most = games or MAX_GAMES
+        wanted = [(s, min(study.mark(s).games + study.request.threads, most)) for s in rungs]
+        self._fill([each for each in wanted if not study.mark(each[0]).games], None)
+        self._fill(wanted, self._deadline())
         self._play_in_passes(leaving)
 
     def finish(self) -> None:
@@ -108,7 +120,8 @@ class Tables:
     def _cost(self, series: Series) -> float:
         """As measured, or else as for the rung with the same think time."""
         keys = [(series.subject, key) for key in (series.key, str(series.nodes))]
-        return next((self._seconds[k] / self._games[k] for k in keys if self._games[k]), 0.0)
+        own = next((self._seconds[k] / self._games[k] for k in keys if self._games[k]), 0.0)
+        return own and own * self._wall_seconds / self._job_seconds
 
     def _explain_end(self) -> None:
         study, wanted = self.study, self.study.request.games
@@ -126,71 +139,84 @@ class Tables:
             study.say(f"Stopped early: {MAX_GAMES:,} games at each think time is ample.")
 
     def _fill_all(self, aim: int, targets: list[int], deadline: float | None) -> None:
-        wanted = list(zip(self.programme.everything(aim), targets))
-        for series, target in wanted:
-            self._fill(series, target, deadline, wanted)
+        self._fill(list(zip(self.programme.everything(aim), targets)), deadline)
 
-    def _fill(
-        self,
-        series: Series,
-        target: int,
-        deadline: float | None,
-        wanted: Iterable[tuple[Series, int]] = (),
-    ) -> None:
-        """Add games up to `target`, saving as they come. An interruption loses the last moment."""
-        if self.study.mark(series).games >= target:
-            return
-        ledger, began, key = self.study.ledger(series), time.monotonic(), series.key
-        indices = itertools.takewhile(
-            lambda _: deadline is None or time.monotonic() < deadline,
-            range(ledger.mark.games, target),
-        )
-        with closing(self._stream(series, indices, ledger.mark, "games")) as games:
-            for batch in _batches(games):
-                ledger.append(batch)
-                self.study.commit(ledger)
-                self._games[series.subject, key] += len(batch)
-                self._seconds[series.subject, key] += time.monotonic() - began
-                self._nodes_played += len(batch) * max(1, series.nodes)
-                began = time.monotonic()
-                self._show(series, wanted)
+    def _fill(self, wanted: Wanted, deadline: float | None) -> None:
+        """Add games, saving as they come. An interruption loses the last moment.
 
-    def _show(self, now: Series, wanted: Iterable[tuple[Series, int]]) -> None:
+        One series follows another without a pause, so that no core waits for a long last game.
+        Only outside engines take turns, since few of them can be kept running.
+        """
+        short = [(each, games) for each, games in wanted if self.study.mark(each).games < games]
+        for part in [short] if self.cast.search.variety else [[each] for each in short]:
+            if not _is_before(deadline):
+                return
+            seated = [(series, self._seating(series, games)) for series, games in part]
+            began, taken = time.monotonic(), deque[Series]()
+            with closing(self.study.executor.run(self._jobs(seated, deadline, taken))) as games:
+                for batch in _batches(games):
+                    by_series = defaultdict[Series, list[Timed]](list)
+                    for game in batch:
+                        by_series[taken.popleft()].append(game)
+                    for series, own in by_series.items():
+                        self._keep(series, own)
+                    self._wall_seconds += time.monotonic() - began
+                    began = time.monotonic()
+                    self._show(series, wanted)
+
+    def _seating(self, series: Series, target: int) -> list[Table]:
+        """For each game to come. It goes to the model that has played the fewest."""
+        mark, table = self.study.mark(series), functools.cache(self.cast.table)
+        models = 1 if series.kind in MATCHES else self.cast.count(series.subject)
+        played, seating = [mark.by_model.get(number, 0) for number in range(models)], []
+        for _ in range(mark.games, target):
+            played[number := played.index(min(played))] += 1
+            seating.append(table(series, number))
+        return seating
+
+    def _jobs(
+        self, seated: list[tuple[Series, list[Table]]], deadline: float | None, taken: deque[Series]
+    ) -> Iterator[Job[Timed]]:
+        """Notes in `taken` the series of each job. All games that start are finished."""
+        for series, tables in seated:
+            seed = self.study.seed(series.subject, f"games {series.key}")
+            scribe = Scribe.of(series)
+            for index, table in enumerate(tables, self.study.mark(series).games):
+                if not _is_before(deadline):
+                    return
+                taken.append(series)
+                yield functools.partial(_timed, table, scribe, seed, index)
+
+    def _keep(self, series: Series, games: list[Timed]) -> None:
+        ledger, seconds = self.study.ledger(series), sum(game.seconds for game in games)
+        ledger.append([game.entry for game in games], b"".join(game.record for game in games))
+        self.study.commit(ledger)
+        self._games[series.subject, series.key] += len(games)
+        self._seconds[series.subject, series.key] += seconds
+        self._job_seconds += seconds
+        self._nodes_played += len(games) * max(1, series.nodes)
+
+    def _show(self, now: Series, wanted: Wanted) -> None:
         """Without a clock, progress is in nodes: a game's cost is about in proportion to them."""
         study = self.study
         to_do = sum(max(1, s.nodes) * max(0, games - study.mark(s).games) for s, games in wanted)
-        left = to_do * sum(self._seconds.values()) / self._nodes_played
+        left = to_do * self._wall_seconds / self._nodes_played
         marks = (mark for each in study.standing.marks.values() for mark in each.values())
         detail = f"{counted(sum(mark.games for mark in marks), 'game')}, now {now.subject.name}"
         detail += f" at {now.nodes:,} nodes" if now.nodes else ""
         study.show(Progress("Playing", 1 - to_do / (to_do + self._nodes_played), left, detail))
 
     def _trial(self, series: Series, seconds: float) -> float:
-        """The wall time that one game takes to play and to write, with every thread busy."""
-        began, threads = time.monotonic(), self.study.request.threads
+        """The wall time that one game takes to play and to write, with the threads busy."""
+        threads = min(self.study.request.threads, MOST_LADDER_THREADS)
+        table, seed = self.cast.table(series, 0), self.study.seed(series.subject, "trial")
+        began = time.monotonic()
         indices = itertools.takewhile(
-            lambda index: index < threads or time.monotonic() < began + seconds, itertools.count()
+            lambda index: index < threads or _is_before(began + seconds), itertools.count()
         )
-        games = list(self._stream(series, indices, Mark(), "trial"))
-        with tempfile.TemporaryDirectory() as scratch:
-            Ledger(Path(scratch), series, Mark()).append(games)
+        jobs = (functools.partial(_timed, table, Scribe.of(series), seed, i) for i in indices)
+        games = list(self.study.executor.share(threads).run(jobs))
         return (time.monotonic() - began) / len(games)
-
-    def _stream(
-        self, series: Series, indices: Iterable[int], mark: Mark, purpose: str
-    ) -> Generator[Entry, None, None]:
-        """Each game goes to the model that has played the fewest. All that start are finished."""
-        models = 1 if series.kind in MATCHES else self.cast.count(series.subject)
-        played = [mark.by_model.get(number, 0) for number in range(models)]
-        seed = self.study.seed(series.subject, f"{purpose} {series.key}")
-
-        def next_model() -> int:
-            number = played.index(min(played))
-            played[number] += 1
-            return number
-
-        jobs = (self.cast.job(series, index, next_model(), seed) for index in indices)
-        yield from run_jobs(jobs, self.study.request.threads)
 
     def _left(self) -> float:
         return max(0.0, self.study.clock.left - self.reserve)
@@ -199,8 +225,18 @@ class Tables:
         return time.monotonic() + self._left()
 
 
-def _batches(games: Iterable[Entry]) -> Iterator[list[Entry]]:
-    batch: list[Entry] = []
+def _is_before(deadline: float | None) -> bool:
+    return deadline is None or time.monotonic() < deadline
+
+
+def _timed(table: Table, scribe: Scribe, seed: int, index: int, stop: Array) -> Timed:
+    began = time.perf_counter()
+    entry = table.play(seed, index, stop)
+    return Timed(entry, scribe.spell(index, entry), time.perf_counter() - began)
+
+
+def _batches(games: Iterable[Timed]) -> Iterator[list[Timed]]:
+    batch: list[Timed] = []
     due = time.monotonic() + SAVE_SECONDS
     for game in games:
         batch.append(game)

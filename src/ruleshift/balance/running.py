@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruleshift import measures, solving
+from ruleshift.arena.games import warm_up
 from ruleshift.balance import plan
 from ruleshift.balance.analysis import analyse
 from ruleshift.balance.casting import training
@@ -120,7 +121,8 @@ def _warm_up(cast: Cast, subject: Subject) -> None:
     """Compile or load the kernels of every stage."""
     game, ladder = subject.game, cast.study.standing.ladder
     nodes = min([*ladder, MIN_AIM])
-    for number in range(cast.count(subject)):
+    warm_up(cast.player(subject, nodes), cast.study.executor)
+    for number in range(1, cast.count(subject)):
         cast.player(subject, nodes, number).warm_up()
     if nodes:
         cast.judge(subject, nodes).think(game.start(), new_stop_flag() + 1)

@@ -20,6 +20,7 @@ from ruleshift.balance.ledger import Ledger, Mark
 from ruleshift.balance.plan import Course, Protocol, Request
 from ruleshift.balance.series import Series
 from ruleshift.balance.subjects import Subject
+from ruleshift.compute.executor import Executor
 from ruleshift.errors import InputError
 from ruleshift.progress import Progress, Reporter
 from ruleshift.records.carried import carry
@@ -111,12 +112,14 @@ class Study:
         folder: RunFolder,
         subjects: Sequence[Subject],
         request: Request,
+        executor: Executor,
         clock: Clock,
         progress: Reporter,
     ) -> None:
         self.folder = folder
         self.subjects = subjects
         self.request = request
+        self.executor = executor
         self.progress = progress
         self.players = read_stored(folder.path / "players.json", Players)
         self.standing = read_stored(folder.path / "standing.json", Standing)

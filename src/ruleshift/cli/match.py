@@ -31,6 +31,7 @@ def match(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     device: options.Device = "auto",
+    cluster: options.Cluster = None,
     changes: options.Changes = (),
     as_json: options.Json = False,
 ) -> None:
@@ -62,6 +63,7 @@ def match(
             seed=seed,
             threads=threads,
             device=device,
+            cluster=cluster,
             progress=progress,
         )
     if others:

@@ -38,6 +38,7 @@ def tune(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     device: options.Device = "auto",
+    cluster: options.Cluster = None,
     from_scratch: options.FromScratch = False,
     changes: options.Changes = (),
     as_json: options.Json = False,
@@ -66,6 +67,7 @@ def tune(
             seed=seed,
             threads=threads,
             device=device,
+            cluster=cluster,
             from_scratch=from_scratch,
             progress=progress,
         )

@@ -29,6 +29,8 @@ FREEING_SECONDS = 5.0
 FIRST_SECONDS, NEXT_SECONDS = 25.0, 10.0
 """The waits for workers to start. Any that are later join in when they can."""
 CORE, GPU = {"num_cpus": 1}, {"num_cpus": 0, "num_gpus": 1}
+_OPTIONS = {"max_concurrency": 8, "enable_task_events": False}
+"""Threads for the parcels that wait their turn, and one more to hear of a stop."""
 
 
 @contextmanager
@@ -123,15 +125,14 @@ def _actor_class() -> Any:
         def stop(self, run: int) -> None:
             self.station.stop(run)
 
-    # Threads for the parcels that wait their turn, and one more to hear of a stop.
-    return ray.remote(max_concurrency=8, enable_task_events=False)(Ruleshift)
+    return ray.remote(Ruleshift)
 
 
 class _Actor(Worker):
     def __init__(self, kind: Any, resources: dict[str, int]) -> None:
         super().__init__()
         self._kind, self._resources, self.host, self._ready = kind, resources, "", False
-        self._handle = kind.options(**resources).remote()
+        self._handle = kind.options(**_OPTIONS, **resources).remote()
         self.greeting: Future[Any] = self._handle.greet.remote(exact_version()).future()
 
     def is_ready(self) -> bool:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from ruleshift.arena.games import Played, play_game
 from ruleshift.balance.findings import Tally
-from ruleshift.compute.executor import Job
-from ruleshift.compute.threads import run_jobs
+from ruleshift.compute.executor import Executor, Job
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
 from ruleshift.players.model import ModelPlayer
@@ -18,6 +17,8 @@ from ruleshift.tuning.tally import tally
 FIRST_PASS = 8
 GROWTH = 0.4
 """Each further pass adds this share of a setting's games."""
+PASS_GAMES_PER_THREAD = 4
+"""By the clock. In fixed work the passes decide the result, so they cannot follow the threads."""
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Race:
     players: Mapping[int, ModelPlayer]
     """By setting."""
     seed: int
-    threads: int
+    executor: Executor
     max_moves: int | None
     deadline: float
     """By time.monotonic. A game that has started is finished, so long ones are never dropped."""
@@ -46,13 +47,15 @@ class Race:
         running: Sequence[int] = list(self.players)
         while True:
             have = {index: len(self.played.setdefault(index, [])) for index in running}
+            busy = PASS_GAMES_PER_THREAD * self.executor.threads * (self.deadline < math.inf)
+            least = max(FIRST_PASS, busy // max(1, len(running)))
             wanted = {
-                index: range(games, min(games + max(FIRST_PASS, math.ceil(GROWTH * games)), most))
+                index: range(games, min(games + max(least, math.ceil(GROWTH * games)), most))
                 for index, games in have.items()
             }
             if not any(wanted.values()):
                 return
-            for index, game in run_jobs(self._jobs(wanted), self.threads):
+            for index, game in self.executor.run(self._jobs(wanted)):
                 self.played[index].append(game)
                 self.report(sum(map(len, self.played.values())))
             if time.monotonic() >= self.deadline:
@@ -62,15 +65,19 @@ class Race:
     def _jobs(self, wanted: Mapping[int, range]) -> Iterator[Job[tuple[int, Played]]]:
         """In turn, so that a deadline leaves the settings level. Each gets one game at least."""
         turns = sorted((n - ns.start, index, n) for index, ns in wanted.items() for n in ns)
+        seeds = {index: int(new_dice(self.seed, index)[0]) for index in wanted}
         for _, index, number in turns:
             if number == 0 or time.monotonic() < self.deadline:
-                yield functools.partial(self._play, index, number)
-
-    def _play(self, index: int, number: int, stop: Array) -> tuple[int, Played]:
-        player = self.players[index]
-        seed = int(new_dice(self.seed, index)[0])
-        seats, cap = (player, player), self._cap(player)
-        return index, play_game(player.game, seats, number, stop, seed=seed, max_moves=cap)
+                player = self.players[index]
+                yield functools.partial(
+                    _play, index, player, number, seeds[index], self._cap(player)
+                )
 
     def _cap(self, player: ModelPlayer) -> int:
         return self.max_moves or player.game.default_max_moves
+
+
+def _play(
+    setting: int, player: ModelPlayer, number: int, seed: int, cap: int, stop: Array
+) -> tuple[int, Played]:
+    return setting, play_game(player.game, (player, player), number, stop, seed=seed, max_moves=cap)

@@ -10,7 +10,9 @@ import shutil
 import time
 from collections.abc import Sequence
 
+from ruleshift.arena.games import warm_up as warm_up_player
 from ruleshift.balance.findings import Tally
+from ruleshift.compute.executor import Executor
 from ruleshift.errors import InputError
 from ruleshift.kernel.dice import new_dice
 from ruleshift.nets.file import MODEL_FILE
@@ -42,6 +44,8 @@ PRACTICE_PER_GAME = 10
 MOST_GAMES = 4000
 AIMED_GAMES, AIMED_EACH = 300, 20
 """Think times are set so that a round has about so many games, and so many more for a setting."""
+AIMED_PER_THREAD = 16
+"""Or so many for each thread, if that is more."""
 LEAST_NODES, USUAL_NODES, MOST_NODES = 32, 200, 5000
 GAMES_FILE = "confirmation.jsonl"
 
@@ -61,11 +65,12 @@ class Tuner:
         folder: RunFolder,
         settings: Sequence[Setting],
         request: Request,
+        executor: Executor,
         clock: Clock,
         progress: Reporter,
     ) -> None:
         self.folder, self.settings, self.request = folder, settings, request
-        self.clock, self.progress = clock, progress
+        self.executor, self.clock, self.progress = executor, clock, progress
         self.kindreds, self.scales = kindreds(settings), scales(settings)
         self.state = State.read(folder)
         clock.charge(self.state.seconds)
@@ -113,7 +118,7 @@ class Tuner:
             from ruleshift.learning.alphazero import warm_up
 
             for game in {type(s.game.family.tables): s.game for s in self.settings}.values():
-                warm_up(game)
+                warm_up(game, self.executor)
 
     def _report(self, stage: str, detail: str) -> None:
         state, clock = self.state, self.clock
@@ -197,7 +202,7 @@ class Tuner:
                 seconds=None if seconds == math.inf else max(seconds, LEAST_TRAINING_SECONDS / 2),
                 games=request.games and PRACTICE_PER_GAME * request.games,
                 seed=self._seed(index),
-                threads=request.threads,
+                threads=self.executor,
                 start=start,
                 progress=lambda step: self._report(f"learning {setting.label}", step.detail),
             )
@@ -218,7 +223,7 @@ class Tuner:
             players[index] = ModelPlayer(game, models[file], nodes=nodes, search=search)
         stage = "confirming" if self.state.to_do[0] == "confirm" else "playing"
         return Race(
-            players, self._seed(), self.request.threads, self.request.max_moves,
+            players, self._seed(), self.executor, self.request.max_moves,
             time.monotonic() + seconds, lambda games: self._report(stage, f"{games:,} games"),
         )  # fmt: skip
 
@@ -227,13 +232,15 @@ class Tuner:
         trial = self._race(files, LEAST_NODES, math.inf)
         with self.clock.starting_up():
             for player in {type(p.game.family.tables): p for p in trial.players.values()}.values():
-                player.warm_up()
+                warm_up_player(player, self.executor)
         if self.request.nodes or seconds == math.inf:
             return self.request.nodes or USUAL_NODES
         trial = self._race({index: files[index]}, USUAL_NODES, math.inf)
         trial.run(list, most=2)
         each = max(sum(game.seconds for game in trial.played[index]) / 2, 1e-4)
-        affordable = seconds * self.request.threads / (AIMED_GAMES + AIMED_EACH * len(files))
+        threads = self.executor.threads
+        games = max(AIMED_GAMES + AIMED_EACH * len(files), AIMED_PER_THREAD * threads)
+        affordable = seconds * threads / games
         return int(min(max(round(USUAL_NODES * affordable / each, -1), LEAST_NODES), MOST_NODES))
 
     def _confirm(self, seconds: float) -> None:

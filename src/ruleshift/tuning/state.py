@@ -26,7 +26,6 @@ class Request:
     nodes: int | None
     max_moves: int | None
     seed: int
-    threads: int
     from_scratch: bool
 
 

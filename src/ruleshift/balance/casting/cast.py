@@ -1,6 +1,7 @@
 """A study's players, ready to play: its own models, or the PLAYER that the user named."""
 
 import functools
+from dataclasses import dataclass
 from typing import Self
 
 from ruleshift.arena.games import opening_plies, play_game, start_index
@@ -12,9 +13,8 @@ from ruleshift.balance.ledger import Entry
 from ruleshift.balance.series import MATCHES, Series
 from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject
-from ruleshift.compute.executor import Job
 from ruleshift.errors import ModelError
-from ruleshift.games.game import Position
+from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
 from ruleshift.nets.model import Model, SearchName, load_model
@@ -27,6 +27,38 @@ MOST_OPEN_PLAYERS = 12
 """Each outside engine keeps a process for every thread."""
 _DRAWING, _VETO = 3, 4
 """Streams of random numbers; `play_game` has 1 and 2."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """All that one model's games of a series depend on, so that they can be played anywhere."""
+
+    game: Game
+    own: Player
+    rival: Player
+    """In a match, `own` has the first seat in even games."""
+    model: int
+    max_moves: int
+    opening: tuple[int, ...]
+    drawn_plies: int
+    """The most random moves that follow it, for players that cannot vary their own."""
+
+    def play(self, seed: int, index: int, stop: Array) -> Entry:
+        game, opening = self.game, [*self.opening]
+        if self.drawn_plies:
+            start = game.start(start_index(game, seed, index))
+            opening += draw_opening(
+                functools.reduce(Position.play_code, opening, start),
+                [self.own.fresh(new_dice(seed, index, _VETO))],
+                self.drawn_plies,
+                new_dice(seed, index, _DRAWING),
+                stop,
+            )
+        seats = (self.rival, self.own) if index % 2 else (self.own, self.rival)
+        done = play_game(
+            game, seats, index, stop, seed=seed, max_moves=self.max_moves, opening=opening
+        )
+        return Entry(done.start, done.codes, done.result, done.ending, done.turns, self.model)
 
 
 class Cast:
@@ -92,37 +124,13 @@ class Cast:
         opener = self._opener(subject, series.nodes, number) if subject.game.swap else None
         return StudyPlayer(inner, level, len(series.opening) + plies, opener)
 
-    def job(self, series: Series, index: int, number: int, seed: int) -> Job[Entry]:
-        """One game of a series. In a match, the first model has the first seat in even games."""
+    def table(self, series: Series, number: int) -> Table:
         own = rival = self.varied(series, number)
         if series.kind in MATCHES:
             rival = self.varied(series, number, self._rival(series))
-        seats = (rival, own) if index % 2 else (own, rival)
-        return functools.partial(self._play, series, seats, index, number, seed)
-
-    def _play(
-        self,
-        series: Series,
-        seats: tuple[Player, Player],
-        index: int,
-        number: int,
-        seed: int,
-        stop: Array,
-    ) -> Entry:
-        game, roster, opening = series.game, self.study.roster(series.subject), [*series.opening]
-        if self.search.variety is None:
-            start = game.start(start_index(game, seed, index))
-            opening += draw_opening(
-                functools.reduce(Position.play_code, opening, start),
-                [seats[index % 2].fresh(new_dice(seed, index, _VETO))],
-                min(roster.max_moves, 2 * roster.opening_plies),
-                new_dice(seed, index, _DRAWING),
-                stop,
-            )
-        played = play_game(
-            game, seats, index, stop, seed=seed, max_moves=roster.max_moves, opening=opening
-        )
-        return Entry(played.start, played.codes, played.result, played.ending, played.turns, number)
+        roster = self.study.roster(series.subject)
+        drawn = 0 if self.search.variety else min(roster.max_moves, 2 * roster.opening_plies)
+        return Table(series.game, own, rival, number, roster.max_moves, (*series.opening,), drawn)
 
     def _rival(self, series: Series) -> Player:
         if series.kind == "doubling":
@@ -131,7 +139,9 @@ class Cast:
         return self.at_stage(series.subject, checkpoint, series.nodes)
 
     def _new_opener(self, subject: Subject, nodes: int, number: int) -> Opener:
-        return Opener(self.judge(subject, nodes, number))
+        opener = Opener(self.judge(subject, nodes, number))
+        opener.prepare(subject.game, self.study.executor)
+        return opener
 
     def _named_player(self, text: str, subject: Subject, nodes: int) -> Player:
         found = self._named.pop((subject, nodes), None)

@@ -5,9 +5,12 @@ moves, and then measures its own carelessness. So the opener values every first 
 that is nearly even; the other seat swaps if, and only if, that move is better than even.
 """
 
+import functools
+
 import numpy as np
 
-from ruleshift.games.game import Position
+from ruleshift.compute.executor import Executor
+from ruleshift.games.game import Game, Position
 from ruleshift.games.referee import MAY_SWAP, OPENING, SETTLED, STAGE, SWAP, value_for
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
@@ -25,16 +28,23 @@ def without_swap(position: Position) -> Position:
 
 def first_move_values(start: Position, judge: Player, stop: Array) -> dict[int, float]:
     """For the opener, if there is no swap. Empty unless every first turn is a single move."""
-    values = {}
-    for code in start.codes:
-        after = start.play_code(code)
-        if after.result is not None or after.state[STAGE] != MAY_SWAP:
-            return {}
-        value = judge.fresh(new_dice(code)).value(without_swap(after), stop)
-        if value is None:
-            return {}
-        values[code] = value_for(start.mover, value, after.mover)
-    return values
+    return _if_all({code: _value(start, code, judge, stop) for code in _single_turns(start)})
+
+
+def _single_turns(start: Position) -> list[int]:
+    afters = map(start.play_code, start.codes)
+    return start.codes * all(a.result is None and a.state[STAGE] == MAY_SWAP for a in afters)
+
+
+def _value(start: Position, code: int, judge: Player, stop: Array) -> float | None:
+    after = start.play_code(code)
+    value = judge.fresh(new_dice(code)).value(without_swap(after), stop)
+    return None if value is None else value_for(start.mover, value, after.mover)
+
+
+def _if_all(values: dict[int, float | None]) -> dict[int, float]:
+    known = {code: value for code, value in values.items() if value is not None}
+    return known if len(known) == len(values) else {}
 
 
 class Opener:
@@ -43,6 +53,13 @@ class Opener:
     def __init__(self, judge: Player) -> None:
         self.judge = judge
         self._values: dict[int, dict[int, float]] = {}
+
+    def prepare(self, game: Game, executor: Executor) -> None:
+        """Share out the survey of a game's only start, which each worker would otherwise repeat."""
+        if len(game.starts) == 1 and (start := game.start()).state[STAGE] == OPENING:
+            codes = _single_turns(start)
+            jobs = [functools.partial(_value, start, code, self.judge) for code in codes]
+            self._values[int(start.hash)] = _if_all(dict(zip(codes, [*executor.run(jobs)])))
 
     def first_move(self, start: Position, dice: Array, stop: Array) -> int | None:
         if start.state[STAGE] != OPENING or not (values := self._survey(start, stop)):

@@ -56,9 +56,11 @@ def check_new_budget(subjects: Sequence[Subject], request: plan.Request) -> None
 def _course(study: Study) -> plan.Course:
     """A smaller budget cannot take back training, and every model must get as much."""
     request, longest = study.request, study.standing.longest_training / OVERRUN
-    course = plan.course([subject.game for subject in study.subjects], request)
+    course = plan.course(
+        [subject.game for subject in study.subjects], request, study.executor.own_threads
+    )
     if longest > (course.effort.seconds or longest):
-        needed = longest * course.models * len(study.subjects) / plan.LEARNING_SHARE
+        needed = longest * course.waves(course.models * len(study.subjects)) / plan.LEARNING_SHARE
         plan.check_budget(request, needed, f"to finish the study begun in {study.folder.path}")
     return course
 
@@ -71,7 +73,8 @@ def _announcement(study: Study) -> str:
     if course and new:
         effort = course.effort_on(request.threads)
         each = f"{duration(effort.seconds)}" if effort.seconds else f"{effort.games:,} games"
-        steps.append(f"learn {listed(new)}, {course.models} times over for {each} each")
+        each += f" each, {course.lanes} at a time" if course.lanes > 1 else " each"
+        steps.append(f"learn {listed(new)}, {course.models} times over for {each}")
     elif new:
         steps.append(f"give {listed(new)} to {request.player}")
     games = request.games and f"{counted(request.games, 'game')} at every think time"
@@ -102,7 +105,7 @@ def _choose_search(study: Study, cast: Cast) -> Search:
             seconds=effort.seconds,
             games=effort.games,
             seed=study.seed(subject, "choice"),
-            threads=study.request.threads,
+            threads=study.executor.own_threads,
         )
         chosen.add(choice.search)
         matches.append(
@@ -125,7 +128,9 @@ def _choose_variety(study: Study, cast: Cast) -> Variety | None:
         # Playouts vary a game by themselves, and a player's own think time may be too slow.
         while nodes and not isinstance(inner, UctPlayer | MonteCarloPlayer) and len(levels) > 1:
             player = variety.StudyPlayer(inner, levels[0], plies)
-            if variety.is_varied(player, study.seed(subject, "variety"), study.request.threads):
+            if variety.is_varied(
+                player, study.seed(subject, "variety"), study.executor.own_threads
+            ):
                 break
             del levels[0]
     return levels[0]

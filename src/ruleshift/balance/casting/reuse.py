@@ -53,9 +53,9 @@ class Earlier:
     def default_seconds(self, subjects: Sequence[Subject], threads: int) -> float:
         """What each game cost there, for each game that is new here."""
         new = max(1, len(subjects) - len(self._lenders(subjects)))
-        return new * max(
-            self.standing.seconds / len(self.players.rosters),
-            self._training_seconds(threads) / plan.LEARNING_SHARE,
+        return max(
+            new * self.standing.seconds / len(self.players.rosters),
+            self._training_seconds(new, threads) / plan.LEARNING_SHARE,
         )
 
     def check_options(self, subjects: Sequence[Subject], request: plan.Request) -> None:
@@ -72,7 +72,7 @@ class Earlier:
 
     def check_budget(self, subjects: Sequence[Subject], request: plan.Request) -> None:
         new = [each.name for each in subjects if each not in self._lenders(subjects)]
-        needed = len(new) * self._training_seconds(request.threads)
+        needed = self._training_seconds(len(new), request.threads)
         reason = f"to train {listed(new or ['it'])} as the models in {self.path} were trained"
         plan.check_budget(request, needed / plan.MOST_REUSED_LEARNING_SHARE, reason)
 
@@ -91,7 +91,8 @@ class Earlier:
             self._lend_subject(study, subject, folder)
         if (start := self.path / baseline.root / START_FILE).exists():
             shutil.copyfile(start, study.folder.path / study.subjects[0].folder / START_FILE)
-        study.players.course = self.players.course
+        course = self.players.course
+        study.players.course = course and course.on(study.request.threads)
         study.standing.ladder = self.standing.ladder
 
     def _lend_subject(self, study: Study, subject: Subject, folder: str) -> None:
@@ -127,13 +128,14 @@ class Earlier:
             raise self._error(f"the rules of {subjects[0].name} have changed since that study")
         return self.players.rosters[lenders[subjects[0]]]
 
-    def _training_seconds(self, threads: int) -> float:
-        """For all the models of one game."""
+    def _training_seconds(self, games: int, threads: int) -> float:
+        """For all the models of so many games."""
         if not (course := self.players.course):
             return 0.0
-        models = next(iter(self.players.rosters.values())).models
+        course, models = course.on(threads), next(iter(self.players.rosters.values())).models
         seconds = course.effort_on(threads).seconds
-        return course.models * (seconds or fmean(each.seconds for each in models))
+        waves = course.waves(games * course.models)
+        return waves * (seconds or fmean(each.seconds for each in models))
 
     def _option(self, option: str, value: object) -> InputError:
         how = f"without {option}" if value is None else f"with {option} {value}"

@@ -3,7 +3,10 @@
 import dataclasses
 import math
 import shutil
+import threading
 import time
+from collections.abc import Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 from statistics import fmean
 
@@ -12,6 +15,8 @@ from ruleshift.balance.findings import Learning, Stage
 from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import counted
+from ruleshift.compute.executor import Executor
+from ruleshift.kernel.stopping import POLL_SECONDS
 from ruleshift.learning.summary import Training
 from ruleshift.nets.model import Model, load_model
 from ruleshift.progress import Progress
@@ -30,7 +35,7 @@ def load_trainer(study: Study) -> None:
         from ruleshift.learning.alphazero import warm_up
 
         for subject in study.subjects:
-            warm_up(subject.game)
+            warm_up(subject.game, study.executor)
 
 
 def choose_starts(study: Study) -> None:
@@ -49,12 +54,38 @@ def choose_starts(study: Study) -> None:
 
 def train_models(study: Study, course: plan.Course, count: int) -> None:
     """Bring every subject up to `count` models."""
-    effort = course.effort_on(study.request.threads)
-    for number in range(count):
-        for subject in study.subjects:
-            models = study.roster(subject).models
-            if len(models) == number:
-                models.append(_Trainee(study, subject, number).learn(effort))
+    threads = study.request.threads
+    waiting = [
+        (subject, number)
+        for number in range(count)
+        for subject in study.subjects
+        if len(study.roster(subject).models) <= number
+    ]
+    for first in range(0, len(waiting), course.lanes):
+        wave = [
+            _Trainee(
+                study, subject, number, study.executor.share(course.lane_threads(threads), lane)
+            )
+            for lane, (subject, number) in enumerate(waiting[first : first + course.lanes])
+        ]
+        for trainee, learning in zip(wave, _side_by_side(wave, course.effort_on(threads))):
+            study.roster(trainee.subject).models.append(learning)
+
+
+def _side_by_side(wave: Sequence["_Trainee"], effort: plan.Effort) -> list[Learning]:
+    """After Ctrl-C or an error, each stops at the end of its generation, and saves."""
+    if len(wave) == 1:
+        return [wave[0].learn(effort)]
+    with ThreadPoolExecutor(len(wave)) as lanes:
+        try:
+            futures = [lanes.submit(trainee.learn, effort) for trainee in wave]
+            while (state := wait(futures, POLL_SECONDS, FIRST_EXCEPTION)).not_done:
+                for future in state.done:
+                    future.result()
+            return [future.result() for future in futures]
+        finally:
+            for trainee in wave:
+                trainee.is_wanted = False
 
 
 def add_models(study: Study) -> None:
@@ -62,11 +93,11 @@ def add_models(study: Study) -> None:
     course, request = study.players.course, study.request
     if not (course and study.standing.finish) or request.games or request.seconds is None:
         return
-    rosters = [study.roster(subject) for subject in study.subjects]
+    rosters, course = [study.roster(each) for each in study.subjects], course.on(request.threads)
     seconds = course.effort_on(request.threads).seconds
-    one_round = sum(seconds or fmean(m.seconds for m in roster.models) for roster in rosters)
+    each = fmean(seconds or fmean(m.seconds for m in roster.models) for roster in rosters)
     have = min(len(roster.models) for roster in rosters)
-    if more := plan.models_to_add(study.clock.left, one_round, have):
+    if more := plan.models_to_add(study.clock.left, each * course.waves(len(rosters)), have):
         study.say(f"First, {counted(more, 'more model')} of each game, trained as the others were.")
         load_trainer(study)
         for count in range(have + 1, have + more + 1):
@@ -88,8 +119,12 @@ def _suits(model: Model, subject: Subject) -> bool:
 
 
 class _Trainee:
-    def __init__(self, study: Study, subject: Subject, number: int) -> None:
-        self.study, self.subject, self.number = study, subject, number
+    _turn = threading.Lock()
+    """For the study's standing and its reporter."""
+
+    def __init__(self, study: Study, subject: Subject, number: int, executor: Executor) -> None:
+        self.study, self.subject, self.number, self.executor = study, subject, number, executor
+        self.is_wanted = True
         name = f"training-{number + 1}" if number else "training"
         self.folder = study.folder.path / subject.folder / name
         self.seed = study.seed(subject, name)
@@ -140,16 +175,20 @@ class _Trainee:
                 seconds=effort.seconds,
                 games=effort.games,
                 seed=self.seed,
-                threads=study.request.threads,
+                threads=self.executor,
                 start=self.start,
                 progress=self._show,
             )
         finally:
             taken = min(time.monotonic() - began, effort.seconds or math.inf)
-            standing.longest_training = max(standing.longest_training, taken)
-            study.save_standing()
+            with self._turn:
+                standing.longest_training = max(standing.longest_training, taken)
+                study.save_standing()
 
     def _show(self, step: Progress) -> None:
+        if not self.is_wanted:
+            raise KeyboardInterrupt
         if step.fraction is not None:
             stage, detail = f"Learning {self.subject.name}", f"model {self.number + 1}, "
-            self.study.show(dataclasses.replace(step, stage=stage, detail=detail + step.detail))
+            with self._turn:
+                self.study.show(dataclasses.replace(step, stage=stage, detail=detail + step.detail))

@@ -77,10 +77,14 @@ def play_deeply(cast: Cast, allowance: Allowance) -> None:
     for subject, part in zip(subjects, allowance.parts([1] * len(subjects))):
         if part.is_new(notes := study.notes(subject), "deep play"):
             study.show(Progress("Playing deeply", 0.0, detail=subject.name))
-            most = min(MOST_NODES, most_tree_nodes(subject.game) // study.request.threads)
+            most = min(MOST_NODES, most_tree_nodes(subject.game) // _at_once(study))
             work = functools.partial(_unsampled, cast, subject)
             notes.best_play = part.grow(work, LEAST_NODES, most, FIXED_DEPTH * max(_ladder(study)))
             study.save_notes(subject, notes)
+
+
+def _at_once(study: Study) -> int:
+    return min(study.executor.own_threads, plan.MIN_MODELS)
 
 
 def _unsampled(cast: Cast, subject: Subject, nodes: int) -> BestPlay:
@@ -94,7 +98,7 @@ def _unsampled(cast: Cast, subject: Subject, nodes: int) -> BestPlay:
         functools.partial(play_game, game, (player, player), index, seed=seed, max_moves=cap)
         for index, player in enumerate(players)
     )
-    games: list[Played] = list(run_jobs(jobs, study.request.threads))
+    games: list[Played] = list(run_jobs(jobs, _at_once(study)))
     results = [each.result for each in games]
     value = results[0] if len(set(results)) == 1 else None
     if game.swap and value == 1 - 2 * game.start().mover:

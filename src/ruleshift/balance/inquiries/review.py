@@ -41,7 +41,7 @@ class Reviewer:
                 self.records,
                 self.cast.varied(self.headline, 0),
                 seed=self.study.seed(self.subject, "flaws"),
-                threads=self.study.request.threads,
+                threads=self.study.executor.own_threads,
                 seconds=allowance.left,
             )
             self.study.save_notes(self.subject, notes)
