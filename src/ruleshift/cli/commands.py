@@ -53,6 +53,7 @@ def study(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     device: options.Device = "auto",
+    cluster: options.Cluster = None,
     from_scratch: options.FromScratch = False,
     changes: options.Changes = (),
     as_json: options.Json = False,
@@ -86,6 +87,7 @@ def study(
             seed=seed,
             threads=threads,
             device=device,
+            cluster=cluster,
             from_scratch=from_scratch,
             progress=progress,
         )
