@@ -23,6 +23,7 @@ SEEDS, LMS_GAMES = 20, 1000
 BOARDS = [(3, 3), (4, 4), (5, 4), (5, 5)]
 """The side of the board, and how many in a row win."""
 LEARNERS: dict[str, dict[str, Any]] = {method: {"method": method} for method in METHODS}
+LEARNERS |= {method: {"method": method, "opponent": "self"} for method in ("lms", "ars", "es")}
 LEARNERS["resnet"] = {"method": "alphazero", "net": "resnet"}
 EXPERT = "uct,nodes=400"
 UNTRAINED = ("uct", "montecarlo", "alphabeta")
