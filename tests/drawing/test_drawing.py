@@ -4,12 +4,12 @@ import html
 import json
 import random
 import re
-import shutil
 import subprocess
 from dataclasses import asdict, replace
 
 import chess
 import pytest
+from chromium import FLAGS, needs_chromium
 from jinja2.utils import htmlsafe_json_dumps
 
 import ruleshift
@@ -19,8 +19,7 @@ GAMES = [
     "chess", "crazyhouse", "capablanca", "go-9x9", "hex-7x7", "connect-four", "othello",
     "tic-tac-toe", "havannah", "mancala",
 ]  # fmt: skip
-FLAGS = """--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync
-    --disable-background-networking --disable-component-update --enable-logging=stderr"""
+HEADLESS = ["chromium", *FLAGS, "--headless", "--no-sandbox", "--enable-logging=stderr"]
 
 
 def random_line(game, plies, seed=0):
@@ -142,7 +141,7 @@ document.title = JSON.stringify({ seen, pieces, tags: document.querySelectorAll(
 """
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@needs_chromium
 def test_a_page_draws_every_board_and_steps_through_a_game(tmp_path):
     game = ruleshift.load("chess")
     figures = [(drawing.board_view(game), {"game": view_of(played(game, "f3 e5 g4 Qh4"), [1])})]
@@ -158,7 +157,7 @@ def test_a_page_draws_every_board_and_steps_through_a_game(tmp_path):
     figures.append((named, {"position": position, "heat": [[20, 0.5]], "label": markup}))
     page = tmp_path / "boards.html"
     page.write_text(page_of(figures, USER), "utf-8")
-    command = ["chromium", *FLAGS.split(), f"--user-data-dir={tmp_path}/profile", "--dump-dom"]
+    command = [*HEADLESS, f"--user-data-dir={tmp_path}/profile", "--dump-dom"]
     done = subprocess.run([*command, page.as_uri()], capture_output=True, text=True, timeout=120)
     assert "CONSOLE" not in done.stderr
     found = json.loads(html.unescape(re.search("<title>(.*?)</title>", done.stdout)[1]))

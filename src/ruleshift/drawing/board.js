@@ -63,10 +63,12 @@ export function cellShape(board, kind, scale = 1) {
   return ["holes", "points"].includes(board.style) ? disc(0.44 * scale, kind) : box(scale / 2, kind);
 }
 
+// White moves first in chess, and the dark side does in the other games.
+export const toneOf = (board, side) =>
+  (side === 0) === (board.style === "chequered") ? "light" : "dark";
+
 export function drawPiece(board, piece) {
-  // White moves first in chess, and the dark side does in the other games.
-  const light = (piece.side === 0) === (board.style === "chequered");
-  const tone = piece.side === null ? "neutral" : light ? "light" : "dark";
+  const tone = piece.side === null ? "neutral" : toneOf(board, piece.side);
   const group = svg("g", { class: `piece ${tone}` }, svg("title", {}, piece.name));
   if (Object.hasOwn(CHESS_PIECES, piece.shape)) {
     const [outline, inner = ""] = CHESS_PIECES[piece.shape];
@@ -272,6 +274,22 @@ function button(name, path, act) {
   return element;
 }
 
+/** By key: from the ply that is shown to the one that is wanted, which may lie past an end. */
+export const STEP_KEYS = {
+  Home: () => 0,
+  ArrowLeft: (ply) => ply - 1,
+  ArrowRight: (ply) => ply + 1,
+  End: () => Infinity,
+};
+
+/** Four buttons, each of which calls `go` with one of STEP_KEYS. */
+export const stepButtons = (go) => [
+  button("Go to the start", "M3 2v8M9 2L5 6l4 4", () => go(STEP_KEYS.Home)),
+  button("Previous move", "M8 2L4 6l4 4", () => go(STEP_KEYS.ArrowLeft)),
+  button("Next move", "M4 2l4 4l-4 4", () => go(STEP_KEYS.ArrowRight)),
+  button("Go to the end", "M9 2v8M3 2l4 4l-4 4", () => go(STEP_KEYS.End)),
+];
+
 /** A game to step through with buttons, a slider, the arrow keys, Home and End. */
 export function stepper(board, game, { ply = game.steps.length, label = "A game" } = {}) {
   const positions = positionsOf(game);
@@ -290,13 +308,8 @@ export function stepper(board, game, { ply = game.steps.length, label = "A game"
     slider.setAttribute("aria-valuetext", (status.textContent = caption(game, ply)));
   }
 
-  const controls = [
-    button("Go to the start", "M3 2v8M9 2L5 6l4 4", () => show(0)),
-    button("Previous move", "M8 2L4 6l4 4", () => show(ply - 1)),
-    slider,
-    button("Next move", "M4 2l4 4l-4 4", () => show(ply + 1)),
-    button("Go to the end", "M9 2v8M3 2l4 4l-4 4", () => show(total)),
-  ];
+  const controls = stepButtons((step) => show(step(ply)));
+  controls.splice(2, 0, slider);
   if (game.marked.length) {
     const next = () => show(1 + (game.marked.find((each) => each >= ply) ?? game.marked[0]));
     controls.push(button("Next marked move", "M6 2l4 4l-4 4l-4-4z", next));
@@ -319,10 +332,10 @@ export function stepper(board, game, { ply = game.steps.length, label = "A game"
   );
   slider.addEventListener("input", () => show(slider.valueAsNumber));
   whole.addEventListener("keydown", (event) => {
-    const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: total }[event.key];
-    if (wanted === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
+    const step = STEP_KEYS[event.key];
+    if (!step || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    show(wanted);
+    show(step(ply));
   });
   show(ply);
   return whole;
