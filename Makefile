@@ -13,6 +13,8 @@ test: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n auto --dist loadfile
+	@command -v chromium >/dev/null || echo "The browser tests were skipped. To run them, put" \
+	  "chromium on PATH: 'apt install chromium' or 'dnf install chromium', or link to Chrome."
 
 # Speed and strength beside the peers. For the long form: make bench ARGS=--full
 bench: .venv/.installed-bench

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ruleshift.api.analysis import Analysis, MoveValue
     from ruleshift.api.boards import Goban, play_on
     from ruleshift.api.match import match
+    from ruleshift.api.playroom import Playroom
     from ruleshift.api.rules import list_games, list_sections, rules_toml, show_rules
     from ruleshift.api.study import study
     from ruleshift.api.thinker import Search, Thinker
@@ -40,6 +41,7 @@ _HOMES = {
     "Goban": "api.boards",
     "play_on": "api.boards",
     "match": "api.match",
+    "Playroom": "api.playroom",
     "list_games": "api.rules",
     "list_sections": "api.rules",
     "rules_toml": "api.rules",
@@ -77,6 +79,7 @@ __all__ = [
     "ModelError",
     "MoveValue",
     "Player",
+    "Playroom",
     "Position",
     "PositionError",
     "Progress",
