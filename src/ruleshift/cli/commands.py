@@ -11,11 +11,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 import ruleshift
-<<<<<<< Updated upstream
-from ruleshift.cli import engine, match, options, results, train, tune
-=======
-from ruleshift.cli import match, options, play, results, train, tune
->>>>>>> Stashed changes
+from ruleshift.cli import engine, match, options, play, results, train, tune
 from ruleshift.cli.progress import showing_progress
 from ruleshift.cli.terminal import say, show
 from ruleshift.errors import InputError
@@ -162,11 +158,8 @@ def analyse(
     show(analysis, as_json, lambda analysis: results.analysis(analysis, game))
 
 
-<<<<<<< Updated upstream
-app.command(engine.engine, sort_key=5.7)
-=======
 app.command(play.play, sort_key=5.5)
->>>>>>> Stashed changes
+app.command(engine.engine, sort_key=5.7)
 
 
 @app.command(sort_key=6)
