@@ -85,6 +85,8 @@ def _locate(name: str, folder: Path, children: tuple[Path, ...]) -> Path:
         if not os.path.isfile(folder / name):  # noqa: PTH113 (Path raises for an overlong name)
             raise RulesError(f"{where} '{name}': there is no file {folder / name}.")
         return folder / name
+    if name.lower().startswith("gym:"):
+        raise RulesError(f"{where} '{name}' is a Gymnasium task, not a game. Only train takes one.")
     known = bundled_names()
     if name.lower() not in known:
         local = [path.name for path in folder.glob("*.toml")]

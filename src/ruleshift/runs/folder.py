@@ -79,7 +79,10 @@ class RunFolder:
             raise
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: object, _: object) -> None:
+        # A command that was refused before it did any work may be corrected and run again.
+        if isinstance(error, InputError) and self._files() == [RUN_FILE]:
+            (self.path / RUN_FILE).unlink()
         self._lock.release()
 
     def read_json(self, name: str) -> dict[str, Any] | None:
@@ -88,10 +91,13 @@ class RunFolder:
     def write_json(self, name: str, data: dict[str, Any]) -> None:
         write_file(self.path / name, json.dumps(data, indent=1))
 
+    def _files(self) -> list[str]:
+        return [file.name for file in self.path.glob("*") if not file.name.startswith(".")]
+
     def _check_contents(self) -> None:
         earlier = self.read_json(RUN_FILE)
         if earlier is None or not isinstance(earlier.get("format"), int):
-            if any(not file.name.startswith(".") for file in self.path.glob("*")):
+            if self._files():
                 raise InputError(
                     f"{self.path} holds files that ruleshift did not write. "
                     "Name a new or empty folder with --out."
