@@ -1,5 +1,7 @@
 """The `train` command: its options, and its result in words."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated, cast
 
 from cyclopts import Parameter
@@ -64,7 +66,8 @@ def train(
         survival_bonus: ars, es: take this from each step's reward in training.
         target: ars, es: stop once the mean of 100 fresh episodes is this high.
     """
-    with showing_progress() as progress:
+    # A Gymnasium task may print, and stdout is for the result.
+    with showing_progress() as progress, redirect_stdout(sys.stderr):
         training = ruleshift.train(
             rules,
             method=method,
