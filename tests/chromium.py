@@ -4,10 +4,9 @@ import shutil
 
 import pytest
 
-FLAGS = [
-    "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-    "--disable-component-update", "--disable-sync",
-]  # fmt: skip
+from benchmarks.page import FLAGS
+
+__all__ = ["FLAGS", "needs_chromium"]
 needs_chromium = pytest.mark.skipif(
     not shutil.which("chromium"), reason="needs chromium on PATH, as from 'apt install chromium'"
 )
