@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, cast
 from cyclopts import Parameter
 
 import ruleshift
-from ruleshift.cli import online, options, search
+from ruleshift.cli import alphago, online, options, search
 from ruleshift.cli.progress import clock, showing_progress
 from ruleshift.cli.results import count
 from ruleshift.cli.terminal import show
 
 if TYPE_CHECKING:
+    from ruleshift.learning.methods.alphago.summary import AlphaGoTraining
     from ruleshift.learning.online import OnlineTraining
     from ruleshift.learning.random_search.summary import SearchTraining
     from ruleshift.learning.summary import Training
@@ -25,6 +26,9 @@ def train(
     method: Annotated[str | None, Parameter(metavar="NAME")] = None,
     minutes: Annotated[float | None, Parameter(metavar="M")] = None,
     games: Annotated[int | None, Parameter(metavar="N")] = None,
+    records: Annotated[
+        list[str] | None, Parameter(metavar="FILE...", consume_multiple=True, json_list=False)
+    ] = None,
     opponent: Annotated[str | None, Parameter(metavar="self|random")] = None,
     optimizer: Annotated[str | None, Parameter(metavar="lms|adam")] = None,
     step: Annotated[float | None, Parameter(metavar="SIZE")] = None,
@@ -51,9 +55,11 @@ def train(
     --set passes arguments to the environment.
 
     Args:
-        method: How to learn: alphazero, lms, q, ars or es. Default: alphazero; ars for a task.
+        method: How to learn: alphazero, alphago, lms, q, ars or es.
+            Default: alphazero; ars for a task.
         minutes: The time for the whole run, first compilation aside. Default: 10.
         games: Learn from this many games, in place of --minutes. The run then repeats exactly.
+        records: alphago: the experts' games, as PGN, SGF or JSON Lines; also .gz and .tar.gz.
         opponent: lms, ars, es: whom to play. Default: random, against which lms moves first.
         optimizer: lms: the rule that moves the weights. Default: lms.
         step: lms, q, ars, es: the step size. Default for lms and q: one that cannot diverge.
@@ -73,6 +79,7 @@ def train(
             method=method,
             minutes=minutes,
             games=games,
+            records=records,
             opponent=opponent,
             optimizer=optimizer,
             step=step,
@@ -105,4 +112,6 @@ def in_words(result: "Training | SearchTraining") -> str:
     )
     if hasattr(result, "results"):
         words += f"\n{online.details(cast('OnlineTraining', result))}"
+    if hasattr(result, "stages"):
+        words += f"\n{alphago.details(cast('AlphaGoTraining', result))}"
     return words

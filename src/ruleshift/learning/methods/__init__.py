@@ -4,4 +4,4 @@ One that learns Gymnasium tasks too has `train_on_task(task, terms, options)`.
 A method imports PyTorch only inside `order.clock.starting_up()`, and only if it needs it.
 """
 
-METHODS = ("alphazero", "lms", "q", "ars", "es")
+METHODS = ("alphazero", "alphago", "lms", "q", "ars", "es")
