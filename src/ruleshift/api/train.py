@@ -14,6 +14,7 @@ from ruleshift.learning.methods import METHODS
 from ruleshift.learning.order import MethodOptions, Order, Terms
 from ruleshift.learning.random_search.summary import SearchTraining
 from ruleshift.learning.summary import Training
+from ruleshift.nets.devices import check_device
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
@@ -43,9 +44,8 @@ def train(
     changes: keys to set, as for `load`; for a task, the arguments of its environment.
     options: those of the method, as the command has them. None leaves one at its default.
     """
-    threads = checked_options(
-        minutes=minutes, games=games, seed=seed, threads=threads, device=device
-    )
+    threads = checked_options(minutes=minutes, games=games, seed=seed, threads=threads)
+    check_device(device, on_cluster=bool(options.get("cluster")))
     is_task = names_task(rules)
     method = (method or ("ars" if is_task else "alphazero")).strip().lower()
     if method not in METHODS:
@@ -53,6 +53,8 @@ def train(
     module = importlib.import_module(f"ruleshift.learning.methods.{method}")
     if is_task and not hasattr(module, "train_on_task"):
         raise InputError(f"--method {method} learns board games. For {rules}, use ars or es.")
+    if device == "cuda" and method != "alphazero":
+        raise InputError(f"--method {method} runs on the CPU only. Leave out --device cuda.")
     chosen = _method_options(method, module.Options, options)
     changes, report = changes or {}, progress or quiet
     game = load_task(str(rules), changes) if is_task else load(rules, **changes)
@@ -63,10 +65,12 @@ def train(
     settings: list[object] = [seed, from_scratch, None if seconds else games]
     if method != "alphazero" or identity["options"]:
         settings += [method, identity["options"]]
+    clock = Clock(seconds)
+    if isinstance(game, Game):
+        with clock.starting_up():
+            chosen.check(game, device, from_scratch)
     with RunFolder(out or default_folder("train", [game], *settings), "train", identity) as folder:
-        terms = Terms(
-            folder, seconds, games, seed, threads, device, from_scratch, Clock(seconds), report
-        )
+        terms = Terms(folder, seconds, games, seed, threads, device, from_scratch, clock, report)
         if not isinstance(game, Game):
             return module.train_on_task(game, terms, chosen)
         report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))

@@ -5,7 +5,6 @@ before it. Nothing depends on which thread runs what, or on the budget: a run th
 goes on as if it had never stopped. Only the final cooling is thrown away and done again.
 """
 
-import functools
 import json
 import math
 import time
@@ -14,22 +13,22 @@ from typing import Any
 
 import numpy as np
 
-from ruleshift.compute.executor import Executor, Here, Job
+from ruleshift.compute.executor import Executor, Here
 from ruleshift.compute.threads import executor_of
 from ruleshift.errors import InputError, RulesError
 from ruleshift.files import write_file
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
+from ruleshift.learning.blueprint import Blueprint
 from ruleshift.learning.checkpoint import Log, load_checkpoint, load_shard, save_checkpoint
-from ruleshift.learning.learner import Learner
-from ruleshift.learning.recipe import Recipe, recipe_for
-from ruleshift.learning.replay import Replay
-from ruleshift.learning.selfplay import Batch, Experience, Style, joined, self_play
+from ruleshift.learning.hardware import Hardware
+from ruleshift.learning.recipe import WIDTHS
+from ruleshift.learning.selfplay import Batch, Experience, Style, joined
 from ruleshift.learning.summary import Point, SelfPlay, Training
 from ruleshift.nets.file import MODEL_FILE
 from ruleshift.nets.model import Model, card_for
-from ruleshift.nets.sparse import pack
+from ruleshift.nets.playing import Playable
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.runs.folder import read_json
 
@@ -47,32 +46,35 @@ class _Run:
         game: Game,
         folder: Path,
         seed: int,
-        executor: Executor,
-        recipe: Recipe,
-        start: Model | None,
+        hardware: Hardware,
+        seconds: float | None,
+        start: Model | Blueprint | None,
     ) -> None:
-        self.game, self.folder, self.seed, self.executor = game, folder, seed, executor
+        self.game, self.folder, self.seed = game, folder, seed
         self.began = time.monotonic()
-        fresh = Log(
-            recipe=recipe,
-            started_from=start.card.rules["name"] if start else None,
-            inherited_positions=start.positions_for(game) if start else 0,
-            positions_per_game=game.family.typical_plies,
+        card = start.card if start else None
+        self.log, saved = load_checkpoint(folder) or (
+            Log(
+                recipe=hardware.recipe(seconds, start),
+                started_from=card.rules.get("name") if card else None,
+                inherited_positions=card.positions_for(game) if card else 0,
+                positions_per_game=game.family.typical_plies,
+            ),
+            {},
         )
-        self.log, saved = load_checkpoint(folder) or (fresh, {})
         self.began -= self.log.seconds
         self.recipe = self.log.recipe
-        self.learner = Learner(game, self.recipe, seed, None if saved else start)
+        self.learner = hardware.learner(self.recipe, seed, start, resumed=bool(saved))
+        self.crew = hardware.crew(self.recipe, seed)
         self.learner.steps = self.log.steps
-        state = self.learner.state()
-        if any(tensor.shape != state[name].shape for name, tensor in saved.items()):
-            raise InputError(
-                f"{folder}: this run trains a network with other inputs than {game.name} has now. "
-                "Start again with another --out."
-            )
-        for name, tensor in saved.items():
-            state[name][...] = tensor
-        self.replay = Replay(game, self.recipe.capacity, min(self.log.shards, default=0))
+        if saved:
+            if _shapes(saved) != _shapes(self.learner.state()):
+                raise InputError(
+                    f"{folder}: this run trains a network with other inputs than {game.name} has "
+                    "now. Start again with another --out."
+                )
+            self.learner.restore(saved)
+        self.replay = self.learner.new_replay(min(self.log.shards, default=0))
         for first in self.log.shards:
             self.replay.add(load_shard(folder, first))
         self.unsaved: list[Experience] = []
@@ -94,16 +96,17 @@ class _Run:
         return self.steps_owed() + min(int(COOLING_SHARE * self.learner.steps), MAX_COOLING_STEPS)
 
     def play(
-        self, games: int, stop_at: float | None, learn: bool
+        self, games: int, stop_at: float | None, learn: bool, later: float = 0
     ) -> tuple[list[Batch], list[float]]:
-        """Play the next games, and learn meanwhile if asked. Returns them, and the losses."""
-        weights = pack(self.learner.tensors(averaged=True))
+        """Play the next games, and learn meanwhile if asked. Returns them, and the losses.
+
+        later: how many the run will want after these.
+        """
         style = self.recipe.style_at(self.log.positions)
-        play = functools.partial(self_play, self.game, weights, style, self.seed)
         indices = range(self.log.games, self.log.games + games)
         jobs: list[Any] = [Here(self._learn if learn else lambda _: [])]
-        jobs += [functools.partial(play, part) for part in self.executor.split(indices)]
-        losses, *batches = self.executor.run(jobs, stop_at)
+        jobs += self.crew.jobs(self.learner.playable(), style, indices, later)
+        losses, *batches = self.crew.executor.run(jobs, stop_at)
         return batches, losses
 
     def _learn(self, stop: Array) -> list[float]:
@@ -119,7 +122,7 @@ class _Run:
         self.replay.add(played)
         self.unsaved.append(played)
         games = len(played.plies)
-        if games == self.generation_games():  # A generation that was cut short says too little.
+        if games >= self.generation_games():  # A generation that was cut short says too little.
             log.positions_per_game = max(1.0, (self.replay.count - log.positions) / games)
         log.games += games
         log.positions, log.steps = self.replay.count, self.learner.steps
@@ -163,7 +166,7 @@ class _Run:
             positions=log.inherited_positions + log.positions,
             started_from=log.started_from,
         )
-        Model(self.learner.tensors(averaged=False), card).save(self.folder / MODEL_FILE)
+        self.learner.save_model(self.folder / MODEL_FILE, card)
         return Training(
             model=MODEL_FILE,
             started_from=log.started_from,
@@ -173,6 +176,10 @@ class _Run:
             self_play=SelfPlay(nodes=log.nodes, cpu_seconds=log.cpu_seconds),
             curve=log.curve,
         )
+
+
+def _shapes(state: dict[str, Array]) -> dict[str, tuple[int, ...]]:
+    return {name: tensor.shape for name, tensor in state.items()}
 
 
 def _run_generations(run: _Run, seconds: float, games: float, progress: Reporter) -> None:
@@ -185,7 +192,8 @@ def _run_generations(run: _Run, seconds: float, games: float, progress: Reporter
     run.settle()
     try:
         while time.monotonic() < stop_at() and log.games + run.generation_games() <= games:
-            run.absorb(*run.play(run.generation_games(), stop_at(), learn=True))
+            later = games - log.games - run.generation_games()
+            run.absorb(*run.play(run.generation_games(), stop_at(), True, later))
             run.settle()
             if time.monotonic() - run.saved_at > CHECKPOINT_SECONDS:
                 run.save()
@@ -206,13 +214,15 @@ def train_alphazero(
     games: int | None = None,
     seed: int,
     threads: int | Executor,
-    start: Model | None = None,
+    device: str = "cpu",
+    start: Model | Blueprint | None = None,
     spent: float = 0.0,
     progress: Reporter = quiet,
 ) -> Training:
     """Train in `folder` until it holds `seconds` or `games` of training in all.
 
-    A new run begins with the weights of `start`. `spent` seconds, such as start-up, count too.
+    A new run begins with the weights of `start`; a Blueprint makes it a network of planes.
+    `spent` seconds, such as start-up, count too.
     """
     earlier = read_json(folder / RESULT_FILE) or {}
     done = earlier and (folder / MODEL_FILE).exists()
@@ -222,9 +232,8 @@ def train_alphazero(
         training = Training.model_validate(earlier)
         progress(Progress(f"{folder} already holds {training.games:,} games; that is enough."))
     else:
-        executor = executor_of(threads)
-        recipe = recipe_for(game, seconds, executor.threads, start)
-        run = _Run(game, folder, seed, executor, recipe, start)
+        hardware = Hardware(game, executor_of(threads), device)
+        run = _Run(game, folder, seed, hardware, seconds, start)
         run.began -= spent
         if run.log.started_from and not run.log.games:
             progress(Progress(f"Starting from a trained model of {run.log.started_from}."))
@@ -235,18 +244,27 @@ def train_alphazero(
     return training.model_copy(update={"model": str(folder / MODEL_FILE)})
 
 
-def warm_up(game: Game, threads: int | Executor = 1) -> None:
-    """Compile or load every kernel that training needs, here and on any workers."""
+def warm_up(
+    game: Game,
+    threads: int | Executor = 1,
+    device: str = "cpu",
+    seconds: float | None = None,
+    blueprint: Blueprint | None = None,
+) -> None:
+    """Compile or load every kernel that such a run needs, here and on any workers."""
     if game.start().result is not None:
         raise RulesError(f"{game.name}: the game is over at the start ({game.start().ending()}).")
+    hardware = Hardware(game, executor_of(threads), device)
+    small = {"batch": 2, "capacity": 2, "side_by_side": 1, "style": Style(2, 2, 0, 1.0)}
+    recipe = hardware.recipe(seconds, blueprint).model_copy(update={**small, "widths": WIDTHS[0]})
 
-    def rehearse(_: Array) -> Job[Batch]:
-        recipe = recipe_for(game).model_copy(update={"batch": 2, "style": Style(2, 2, 0, 1.0)})
-        learner, replay, running = Learner(game, recipe, 0), Replay(game, 2), new_stop_flag()
-        weights = pack(learner.tensors(averaged=True))
-        play = functools.partial(self_play, game, weights, recipe.style, 0, range(1))
+    def rehearse(_: Array) -> Playable:
+        learner, running = hardware.learner(recipe, 0, blueprint), new_stop_flag()
+        replay, model = learner.new_replay(0), learner.playable()
+        (play,) = hardware.alone().crew(recipe, 0).jobs(model, recipe.style, range(1), 0)
         replay.add(play(running).experience)
         learner.learn(replay, 1, running)
-        return play
+        return model
 
-    executor_of(threads).warm_up(interruptible(rehearse))
+    model, crew = interruptible(rehearse), hardware.crew(recipe, 0)
+    crew.executor.warm_up(*crew.jobs(model, recipe.style, range(1), 0))

@@ -1,5 +1,10 @@
 """The learner: fits the network to the replay window."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 import torch
 from torch.nn import functional
@@ -10,9 +15,12 @@ from ruleshift.kernel import Array
 from ruleshift.learning.recipe import Recipe
 from ruleshift.learning.replay import Examples, Replay, new_examples
 from ruleshift.nets import embedding
-from ruleshift.nets.model import Model
-from ruleshift.nets.sparse import MAX_WEIGHT
+from ruleshift.nets.model import Card, Model
+from ruleshift.nets.sparse import Weights, pack
 from ruleshift.nets.trainable import SparseNetwork
+
+if TYPE_CHECKING:
+    from ruleshift.nets.playing import Playable
 
 AVERAGE_EVERY = 8
 VALUE_WEIGHT = 4.0
@@ -20,6 +28,13 @@ VALUE_WEIGHT = 4.0
 DENSE_RATE, MOVE_RATE = 0.7, 2.0
 """The dense layers' and the move table's learning rates, as multiples of the first layer's."""
 WEIGHT_DECAY = 0.01
+
+
+def value_loss(advantages: torch.Tensor, values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """The value's part of the loss, and the mean squared error that is reported for it."""
+    # tanh(a) = 2 * sigmoid(2a) - 1. Unlike a squared error, this keeps won positions apart.
+    loss = functional.binary_cross_entropy_with_logits(2 * advantages, (values + 1) / 2)
+    return VALUE_WEIGHT * loss, functional.mse_loss(advantages.detach().tanh(), values)
 
 
 def find_gradients(network: SparseNetwork, examples: Examples) -> tuple[float, float]:
@@ -32,53 +47,84 @@ def find_gradients(network: SparseNetwork, examples: Examples) -> tuple[float, f
     embedding.add_rows(table.sums, examples.features, sums.numpy())
     advantages, queries = network(sums.requires_grad_())
     values, query_gradient = torch.from_numpy(examples.values), torch.empty_like(queries)
-    # tanh(a) = 2 * sigmoid(2a) - 1. Unlike a squared error, this keeps won positions apart.
-    value = functional.binary_cross_entropy_with_logits(2 * advantages, (values + 1) / 2)
+    value, error = value_loss(advantages, values)
     policy = embedding.policy_loss(
         move_table, queries.detach().numpy(), examples.first_move, move_features, examples.shares,
         np.empty(np.diff(examples.first_move).max(), np.float32), query_gradient.numpy(),
     )  # fmt: skip
     network.zero_grad()
-    (VALUE_WEIGHT * value + (queries * query_gradient).sum()).backward()
+    (value + (queries * query_gradient).sum()).backward()
     assert sums.grad is not None
     scratch = np.zeros(len(table.parts) + 1, np.uint32), np.empty(examples.features.size, np.uint32)
     embedding.spread_gradient(table, examples.features, sums.grad.numpy(), *scratch)
-    return functional.mse_loss(advantages.detach().tanh(), values).item(), policy
+    return error.item(), policy
 
 
-class Learner:
-    """A network, its optimiser, and the running average of its weights that self-play uses."""
+class Adam:
+    """AdamW, with its state in plain sight."""
 
-    def __init__(self, game: Game, recipe: Recipe, seed: int, start: Model | None = None) -> None:
-        self.recipe, self.seed, self.steps = recipe, seed, 0
-        self.network = SparseNetwork(game, recipe.widths, seed)
-        if start:
-            self.network.adopt(start, game)
-        self._average = {name: array.copy() for name, array in self.network.weights().items()}
-        self._examples = new_examples(game, recipe.batch)
-        self._parameters = dict(self.network.named_parameters())
-        self._moments = {
+    def __init__(self, parameters: Mapping[str, torch.Tensor]) -> None:
+        self._parameters = parameters
+        self.moments = {
             kind: {
-                name: torch.zeros(() if kind == "count" else tensor.shape)
-                for name, tensor in self._parameters.items()
+                name: tensor.new_zeros(() if kind == "count" else tensor.shape)
+                for name, tensor in parameters.items()
             }
             for kind in ("mean", "square", "count")
         }
 
-    def tensors(self, averaged: bool) -> dict[str, Array]:
-        """The tensors of a model file."""
-        return self.network.model_tensors(self._average if averaged else self.network.weights())
+    def step(self, rate: float, names: Iterable[str] | None = None) -> None:
+        """Move these parameters, or all, along their gradients."""
+        found = {name: self._parameters[name].grad for name in names or self._parameters}
+        gradients = {name: gradient for name, gradient in found.items() if gradient is not None}
+        tensors, mean, square, count = (
+            [group[name] for name in gradients]
+            for group in (self._parameters, *self.moments.values())
+        )
+        # The optimiser class would import PyTorch's compiler, which takes seconds.
+        adamw(
+            tensors, list(gradients.values()), mean, square, [], count,
+            fused=True, amsgrad=False, beta1=0.9, beta2=embedding.MEMORY, lr=rate,
+            weight_decay=WEIGHT_DECAY, eps=1e-8, maximize=False,
+        )  # fmt: skip
 
+
+class AnyLearner(ABC):
+    """A network, its optimiser, and the running average of its weights that self-play uses."""
+
+    def __init__(self, game: Game, recipe: Recipe, seed: int) -> None:
+        self.game, self.recipe, self.seed, self.steps = game, recipe, seed, 0
+
+    @abstractmethod
+    def new_replay(self, count: int) -> Any:
+        """An empty window of the kind that it learns from."""
+
+    @abstractmethod
+    def playable(self) -> "Playable":
+        """The average, for self-play."""
+
+    @abstractmethod
+    def save_model(self, path: Path, card: Card) -> None: ...
+
+    @abstractmethod
     def state(self) -> dict[str, Array]:
-        """Views of everything that `learn` changes, but for `steps`."""
-        groups = {"weights": self.network.weights(), "average": self._average}
-        for kind, tensors in self._moments.items():
-            groups[kind] = {name: tensor.numpy() for name, tensor in tensors.items()}
-        for name, table in (("rows", self.network.table), ("move_rows", self.network.move_table)):
-            groups["square"][name], groups["count"][name] = table.moments, table.updated
-        return {f"{kind}.{name}": groups[kind][name] for kind in groups for name in groups[kind]}
+        """Everything that `learn` changes, but for `steps`. These may be views."""
 
-    def learn(self, replay: Replay, steps: int, stop: Array, cool: bool = False) -> list[float]:
+    @abstractmethod
+    def restore(self, state: dict[str, Array]) -> None: ...
+
+    @abstractmethod
+    def _find_gradients(self, replay: Any, window: int, random: np.random.Generator) -> Any:
+        """Of one batch. Returns the value and policy losses."""
+
+    @abstractmethod
+    def _step(self, rate: float) -> None: ...
+
+    @abstractmethod
+    def _blend(self, share: float) -> None:
+        """Move the average this much of the way to the weights."""
+
+    def learn(self, replay: Any, steps: int, stop: Array, cool: bool = False) -> list[float]:
         """Take some steps; `cool` lowers the rate to 0 over them. Returns the two mean losses."""
         # One thread makes sums repeat exactly, and leaves the other cores to self-play.
         torch.set_num_threads(1)
@@ -87,30 +133,66 @@ class Learner:
             if stop[0]:
                 break
             random = np.random.default_rng([self.seed, self.steps])
-            replay.draw(self.recipe.window(replay.count), random, self._examples)
-            losses.append(find_gradients(self.network, self._examples))
+            losses.append(self._find_gradients(replay, self.recipe.window(replay.count), random))
             self.update(self.recipe.learning_rate(self.steps) * (1 - step / steps if cool else 1))
-        return np.mean(losses, axis=0).tolist() if losses else []
+        return np.mean([list(map(float, pair)) for pair in losses], 0).tolist() if losses else []
 
     @torch.no_grad()
     def update(self, rate: float) -> None:
-        """Take one step along the gradients that `find_gradients` left."""
-        network = self.network
+        """Take one step along the gradients that were last found."""
         self.steps += 1
-        tensors: list[torch.Tensor] = list(self._parameters.values())
-        gradients = [tensor.grad for tensor in tensors if tensor.grad is not None]
-        mean, square, count = (list(moments.values()) for moments in self._moments.values())
-        # The optimiser class would import PyTorch's compiler, which takes seconds.
-        adamw(
-            tensors, gradients, mean, square, [], count,
-            fused=True, amsgrad=False, beta1=0.9, beta2=embedding.MEMORY, lr=rate * DENSE_RATE,
-            weight_decay=WEIGHT_DECAY, eps=1e-8, maximize=False,
-        )  # fmt: skip
-        for layer in (network.value_layer, network.policy_layer):
-            layer.clamp_(-MAX_WEIGHT, MAX_WEIGHT)
-        embedding.update(network.table, self.steps, rate, WEIGHT_DECAY)
-        embedding.update(network.move_table, self.steps, rate * MOVE_RATE, WEIGHT_DECAY)
+        self._step(rate)
         if self.steps % AVERAGE_EVERY == 0:
-            share = min(1.0, AVERAGE_EVERY * self.recipe.averaging(self.steps))
-            for name, weights in network.weights().items():
-                torch.from_numpy(self._average[name]).lerp_(torch.from_numpy(weights), share)
+            self._blend(min(1.0, AVERAGE_EVERY * self.recipe.averaging(self.steps)))
+
+
+class Learner(AnyLearner):
+    """Of the sparse network on a CPU, where kernels train its tables."""
+
+    def __init__(self, game: Game, recipe: Recipe, seed: int, start: Model | None = None) -> None:
+        super().__init__(game, recipe, seed)
+        self.network = SparseNetwork(game, recipe.widths, seed)
+        if start:
+            self.network.adopt(start, game)
+        self._average = {name: array.copy() for name, array in self.network.weights().items()}
+        self._examples = new_examples(game, recipe.batch)
+        self._adam = Adam(dict(self.network.named_parameters()))
+
+    def new_replay(self, count: int) -> Replay:
+        return Replay(self.game, self.recipe.capacity, count)
+
+    def playable(self) -> Weights:
+        return pack(self.tensors(averaged=True))
+
+    def save_model(self, path: Path, card: Card) -> None:
+        Model(self.tensors(averaged=False), card).save(path)
+
+    def tensors(self, averaged: bool) -> dict[str, Array]:
+        """The tensors of a model file."""
+        return self.network.model_tensors(self._average if averaged else self.network.weights())
+
+    def state(self) -> dict[str, Array]:
+        groups = {"weights": self.network.weights(), "average": self._average}
+        for kind, tensors in self._adam.moments.items():
+            groups[kind] = {name: tensor.numpy() for name, tensor in tensors.items()}
+        for name, table in (("rows", self.network.table), ("move_rows", self.network.move_table)):
+            groups["square"][name], groups["count"][name] = table.moments, table.updated
+        return {f"{kind}.{name}": groups[kind][name] for kind in groups for name in groups[kind]}
+
+    def restore(self, state: dict[str, Array]) -> None:
+        for name, view in self.state().items():
+            view[...] = state[name]
+
+    def _find_gradients(self, replay: Replay, window: int, random: np.random.Generator) -> Any:
+        replay.draw(window, random, self._examples)
+        return find_gradients(self.network, self._examples)
+
+    def _step(self, rate: float) -> None:
+        self._adam.step(rate * DENSE_RATE)
+        self.network.keep_in_range()
+        embedding.update(self.network.table, self.steps, rate, WEIGHT_DECAY)
+        embedding.update(self.network.move_table, self.steps, rate * MOVE_RATE, WEIGHT_DECAY)
+
+    def _blend(self, share: float) -> None:
+        for name, weights in self.network.weights().items():
+            torch.from_numpy(self._average[name]).lerp_(torch.from_numpy(weights), share)

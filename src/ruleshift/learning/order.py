@@ -20,6 +20,9 @@ class MethodOptions(pydantic.BaseModel):
         """What a command must repeat in order to go on with a run."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
+    def check(self, game: Game, device: str, from_scratch: bool) -> None:
+        """Raise InputError now, before a folder is claimed for options that cannot work."""
+
 
 @dataclass(frozen=True)
 class Terms:

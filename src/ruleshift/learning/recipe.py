@@ -18,6 +18,14 @@ WIDTHS = {0: (128, 32, 32), 480: (256, 32, 32), 14_400: (512, 64, 64)}
 LEAST_NODES, MOST_NODES = 32, 256
 NODES_PER_THREAD = 16
 """One learner keeps up with the positions that threads play at this many nodes each."""
+CORE_GAMES = 48
+"""Side by side on a core: enough that the network's time outweighs Python's."""
+GPU_NODES = 64
+LEAST_GPU_GAMES, GPU_GAMES_PER_SECOND, FIXED_GPU_SECONDS = 4096, 64, 256
+"""More games side by side are faster, but each takes longer, which a short run cannot wait for."""
+MAX_GPU_REPLAY_POSITIONS = 8_000_000
+GPU_REPLAY_SHARE = 0.2
+"""Of its free memory."""
 
 
 class Recipe(pydantic.BaseModel):
@@ -42,6 +50,13 @@ class Recipe(pydantic.BaseModel):
     average_share: float = 0.03
     young_positions: int = 1_000_000
     least_result_weight: float = 0.5
+    least_generation: int = 0
+    side_by_side: int = 0
+    """The games that share a network's batches; 0 where they are played one by one."""
+    for_gpu: bool = False
+    """Whether the sizes are a GPU's. Another device can go on with them, more slowly."""
+    in_tensors: bool = False
+    """Whether PyTorch alone trains the network, as a GPU and a residual network need."""
 
     def style_at(self, positions: int) -> Style:
         """Results teach most at first. As the searches' values improve, results add only noise."""
@@ -51,11 +66,12 @@ class Recipe(pydantic.BaseModel):
 
     def generation_positions(self, positions: int) -> int:
         """Generations start small, while each teaches much, and grow."""
-        return min(max(positions // 16, 4 * self.batch), self.largest_generation)
+        usual = min(max(positions // 16, 4 * self.batch), self.largest_generation)
+        return max(usual, self.least_generation)
 
     def window(self, positions: int) -> int:
         recent = int(self.window_share * (self.head_start + positions))
-        return min(max(recent, 16 * self.batch), self.capacity)
+        return min(max(recent, 16 * self.batch, 3 * self.least_generation), self.capacity)
 
     def steps_for(self, positions: int) -> int:
         return math.ceil(positions * self.reuse / self.batch)
@@ -89,12 +105,48 @@ def recipe_for(
         # A short game has few good openings, and self-play would only repeat them.
         random_share=min(max(0.5, 32 / plies), 0.9),
     )
-    row_bytes = game.starts[0].nbytes + 4 * SAMPLES + 4
     return Recipe(
         widths=start.widths if start else widths,
         style=style,
-        capacity=min(MAX_REPLAY_POSITIONS, MAX_REPLAY_BYTES // row_bytes),
+        capacity=min(MAX_REPLAY_POSITIONS, MAX_REPLAY_BYTES // _row_bytes(game)),
         head_start=start.card.positions if start else 0,
         # A margin is so much less noisy than a result that it stays worth more than the searches.
         least_result_weight=min(0.88, style.result_weight) if game.family.has_margins else 0.5,
     )
+
+
+def _row_bytes(game: Game) -> int:
+    return game.starts[0].nbytes + 4 * SAMPLES + 4
+
+
+def for_planes(recipe: Recipe, game: Game, jobs: int, head_start: int) -> Recipe:
+    """A residual network plays far fewer positions, so it takes smaller steps and more of each.
+
+    jobs: how many batches of games a generation must fill.
+    """
+    changes = {"in_tensors": True, "batch": 128, "reuse": 4.0, "rate": 4e-3}
+    least = jobs * CORE_GAMES * game.family.typical_plies // 2
+    changes |= {"side_by_side": CORE_GAMES, "least_generation": least, "head_start": head_start}
+    nodes = min(max(LEAST_NODES, NODES_PER_THREAD * jobs), MOST_NODES)
+    return recipe.model_copy(update={**changes, "style": recipe.style._replace(nodes=nodes)})
+
+
+def for_gpus(recipe: Recipe, game: Game, seconds: float | None, lent: int, free: int) -> Recipe:
+    """These sizes follow from a GPU's measured speed; no match has tuned them.
+
+    lent: a cluster's GPUs; with none, this machine's plays. free: its bytes, or 0 if it has none.
+    """
+    of_planes = recipe.in_tensors
+    games = max(LEAST_GPU_GAMES, int(GPU_GAMES_PER_SECOND * (seconds or FIXED_GPU_SECONDS)))
+    games, least = (LEAST_GPU_GAMES, 1 << 15) if of_planes else (games, 1 << 18)
+    changes: dict[str, object] = {"for_gpu": True, "side_by_side": games}
+    if lent:  # Each of their jobs plays its games to the end.
+        least = lent * LEAST_GPU_GAMES * game.family.typical_plies
+    changes |= {"least_generation": least, "largest_generation": 4 * least}
+    if free:
+        room = int(GPU_REPLAY_SHARE * free) // _row_bytes(game)
+        changes |= {"in_tensors": True, "batch": 1024 if of_planes else 4096, "rate": 2e-3}
+        changes |= {"capacity": min(MAX_GPU_REPLAY_POSITIONS, room), "reuse": 2.0}
+    nodes = min(GPU_NODES * max(1, lent), MOST_NODES) if free else MOST_NODES
+    style = recipe.style._replace(nodes=nodes if of_planes else max(nodes, recipe.style.nodes))
+    return recipe.model_copy(update={**changes, "style": style})

@@ -47,23 +47,43 @@ def new_examples(game: Game, size: int) -> Examples:
     )
 
 
-@entry
-def _unroll(
-    game: Referee, starts: Array, played: Experience, ring: Ring, count: int, state: Array
+@inline
+def unroll_game(
+    game: Referee,
+    played: Experience,
+    index: int,
+    first: int,
+    ring: Ring,
+    count: int,
+    oldest: int,
+    state: Array,
 ) -> int:
-    """Replay games into a ring that has had `count` positions. Returns the new count."""
-    at = 0
-    for index in range(len(played.plies)):
-        referee.copy_state(starts[played.starts[index]], state)
-        for _ in range(played.plies[index]):
-            if played.samples[at, 0] != NO_MOVE:
+    """Replay a game from its start `state` into a ring that has had `count` positions.
+
+    first: the number of its first ply. Positions before `oldest` are left out.
+    Returns the new count.
+    """
+    for at in range(first, first + played.plies[index]):
+        if played.samples[at, 0] != NO_MOVE:
+            if count >= oldest:
                 row = count % len(ring.values)
                 referee.copy_state(state, ring.states[row])
                 referee.copy_state(played.samples[at], ring.samples[row])
                 ring.values[row] = played.values[at]
-                count += 1
-            referee.play(game, state, as_int(played.moves[at]))
-            at += 1
+            count += 1
+        referee.play(game, state, as_int(played.moves[at]))
+    return count
+
+
+@entry
+def _unroll(
+    game: Referee, starts: Array, played: Experience, ring: Ring, count: int, state: Array
+) -> int:
+    first = 0
+    for index in range(len(played.plies)):
+        referee.copy_state(starts[played.starts[index]], state)
+        count = unroll_game(game, played, index, first, ring, count, 0, state)
+        first += played.plies[index]
     return count
 
 
@@ -95,6 +115,33 @@ def _close_gaps(features: Array) -> None:
         count += feature != NO_FEATURE
 
 
+@inline
+def describe(
+    game: Referee,
+    ring: Ring,
+    row: int,
+    symmetry: int,
+    no_history: Array,
+    state: Array,
+    moves: Array,
+    features: Array,
+    move_features: Array,
+    shares: Array,
+) -> int:
+    """Write a row of the ring as the network sees it, and return the number of its moves."""
+    if not referee.reflect(game, ring.states[row], symmetry, state):
+        symmetry = 0
+        referee.copy_state(ring.states[row], state)
+    referee.features(game, state, features)
+    _close_gaps(features)
+    # With no history, a move that only superko forbids is listed, and has no share.
+    count = referee.legal_moves(game, state, no_history, moves)
+    count = referee.prune_moves(game, state, moves, count)
+    referee.move_features(game, state, moves, count, move_features)
+    _spread_samples(game, ring.samples[row], symmetry, moves, shares[:count])
+    return count
+
+
 @entry
 def encode(
     game: Referee,
@@ -108,20 +155,17 @@ def encode(
 ) -> None:
     """Describe some rows of the ring, each under a random symmetry."""
     for b in range(len(rows)):
-        row, symmetry = rows[b], random_below(dice, symmetries)
-        if not referee.reflect(game, ring.states[row], symmetry, state):
-            symmetry = 0
-            referee.copy_state(ring.states[row], state)
-        referee.features(game, state, out.features[b])
-        _close_gaps(out.features[b])
-        out.values[b] = ring.values[row]
-        # With no history, a move that only superko forbids is listed, and has no share.
-        count = referee.legal_moves(game, state, dice[:0], moves)
-        count = referee.prune_moves(game, state, moves, count)
-        first = out.first_move[b]
-        out.first_move[b + 1] = first + count
-        referee.move_features(game, state, moves, count, out.move_features[first:])
-        _spread_samples(game, ring.samples[row], symmetry, moves, out.shares[first : first + count])
+        symmetry, first = random_below(dice, symmetries), out.first_move[b]
+        out.values[b] = ring.values[rows[b]]
+        out.first_move[b + 1] = first + describe(
+            game, ring, rows[b], symmetry, dice[:0], state, moves,
+            out.features[b], out.move_features[first:], out.shares[first:],
+        )  # fmt: skip
+
+
+def drawn_rows(count: int, kept: int, window: int, size: int, random: np.random.Generator) -> Array:
+    """Rows of a ring of `kept` rows that hold some of the last `window` of `count` positions."""
+    return random.integers(max(0, count - min(window, kept)), count, size) % kept
 
 
 class Replay:
@@ -143,8 +187,7 @@ class Replay:
 
     def draw(self, window: int, random: np.random.Generator, out: Examples) -> None:
         """Fill `out` with positions drawn from the last `window`."""
-        oldest = max(0, self.count - min(window, self.capacity))
-        rows = random.integers(oldest, self.count, len(out.values)) % self.capacity
+        rows = drawn_rows(self.count, self.capacity, window, len(out.values), random)
         dice = random.bit_generator.random_raw(1)
         game, symmetries = self.game.referee, self.game.family.symmetries
         encode(game, self._ring, rows, symmetries, dice, self._state, self._moves, out)

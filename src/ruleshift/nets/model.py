@@ -38,9 +38,33 @@ class Card(FileCard):
     started_from: str | None = None
     """The name of the rules of that model."""
 
+    def fits(self, game: Game) -> bool:
+        """Whether the game has the same features, whatever its other rules."""
+        return (
+            self.rules.get("family") == game.rules.family
+            and self.features == layout(game.features)
+            and self.move_features == layout(game.move_features)
+        )
+
+    def check_fits(self, game: Game, source: str) -> None:
+        if not self.fits(game):
+            raise ModelError(
+                f"{source}: this model learned {self.rules.get('name')}, which has "
+                f"another board or other pieces than {game.name}. Train one for these rules."
+            )
+
+    def positions_for(self, game: Game) -> int:
+        """What its training is worth in this game, where other rules count for less."""
+        same = self.rules.get("digest") == game.rules.digest
+        return self.positions // (1 if same else OTHER_RULES_DISCOUNT)
+
 
 def layout(features: Features) -> Layout:
     return [(block.name, block.axes) for block in features.blocks]
+
+
+def _features(stored: Layout) -> Features:
+    return Features([Block(name, axes) for name, axes in stored], 0)
 
 
 def common_rows(stored: Layout, features: Features, borrow: bool = False) -> tuple[Array, Array]:
@@ -48,7 +72,7 @@ def common_rows(stored: Layout, features: Features, borrow: bool = False) -> tup
 
     borrow: a block that the model lacks is matched with one of its stand-ins.
     """
-    old = Features([Block(name, axes) for name, axes in stored], 0)
+    old = _features(stored)
     old_rows: list[int] = []
     new_rows: list[int] = []
     for block in features.blocks:
@@ -112,37 +136,30 @@ class Model:
         )
 
     def fits(self, game: Game) -> bool:
-        """Whether the game has the same features, whatever its other rules."""
-        return (
-            self.card.rules.get("family") == game.rules.family
-            and self.card.features == layout(game.features)
-            and self.card.move_features == layout(game.move_features)
-        )
+        return self.card.fits(game)
 
     def covers(self, game: Game) -> bool:
         """Whether the model has weights for most of the game's features."""
         return 2 * len(common_rows(self.card.features, game.features)[0]) > game.features.size
 
     def positions_for(self, game: Game) -> int:
-        """What its training is worth in this game, where other rules count for less."""
-        same = self.card.rules.get("digest") == game.rules.digest
-        return self.card.positions // (1 if same else OTHER_RULES_DISCOUNT)
+        return self.card.positions_for(game)
 
     def weights_for(self, game: Game) -> Weights:
         """The weights as kernels read them. Raises ModelError unless they fit the game."""
-        if not self.fits(game):
-            raise ModelError(
-                f"{self.source}: this model learned {self.card.rules.get('name')}, which has "
-                f"another board or other pieces than {game.name}. Train one for these rules."
-            )
-        # Kernels do not check bounds, so a file's shapes are not taken on trust.
+        self.card.check_fits(game, self.source)
+        self.check_shapes()
+        return self._weights
+
+    def check_shapes(self) -> None:
+        """Kernels do not check bounds, so a file's shapes are not taken on trust."""
         hidden, value, policy = self.widths
-        shapes = tensor_shapes(game.features.size, game.move_features.size, hidden, value, policy)
+        sizes = (_features(stored).size for stored in (self.card.features, self.card.move_features))
+        shapes = tensor_shapes(next(sizes), next(sizes), hidden, value, policy)
         whole = min(self.widths) and not (hidden % (2 * LANES) or value % LANES or policy % LANES)
         whole = whole and policy <= NOTE
         if not whole or any(self.tensors[name].shape != shapes[name] for name in shapes):
             raise ModelError(f"{self.source}: the model is damaged: a tensor has the wrong shape.")
-        return self._weights
 
     def with_search(self, search: SearchName) -> "Model":
         return replace(self, card=self.card.model_copy(update={"search": search}))

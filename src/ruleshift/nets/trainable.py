@@ -1,5 +1,7 @@
 """The sparse network in training: two tables, and PyTorch for the layers between them."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import nn
@@ -8,9 +10,22 @@ from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.nets.embedding import add_rows, new_table
 from ruleshift.nets.model import Model, common_rows
+from ruleshift.nets.sparse import MAX_WEIGHT
 
 ROW_SPREAD = 0.03
 MOVE_ROW_SPREAD = 0.01
+
+
+def dense_layers(net: Any, sums: torch.Tensor, scale: float) -> tuple[torch.Tensor, torch.Tensor]:
+    """net: holds the tensors, under the names that they have in a model."""
+    hidden = torch.add(net.hidden_bias, sums, alpha=scale).relu_()
+    # One product for all that reads the hidden vector.
+    layers = torch.cat([net.value_layer, net.policy_layer, net.value_skip[None]])
+    biases = torch.cat([net.value_layer_bias, net.policy_layer_bias, net.value_bias])
+    sizes = [len(net.value_layer), 1, len(net.policy_layer) - 1, 1]
+    value, _, query, skip = torch.addmm(biases, hidden, layers.T).split(sizes, dim=1)
+    queries = torch.cat([query.new_ones(len(sums), 1), query.relu()], dim=1)
+    return value.relu() @ net.value_output + skip[:, 0], queries
 
 
 class SparseNetwork(nn.Module):
@@ -40,14 +55,12 @@ class SparseNetwork(nn.Module):
 
     def forward(self, sums: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Advantages [B] and queries [B, P] from the sums [B, H] of the active features' rows."""
-        hidden = torch.add(self.hidden_bias, sums, alpha=self.scale).relu_()
-        # One product for all that reads the hidden vector.
-        layers = torch.cat([self.value_layer, self.policy_layer, self.value_skip[None]])
-        biases = torch.cat([self.value_layer_bias, self.policy_layer_bias, self.value_bias])
-        sizes = [len(self.value_layer), 1, len(self.policy_layer) - 1, 1]
-        value, _, query, skip = torch.addmm(biases, hidden, layers.T).split(sizes, dim=1)
-        queries = torch.cat([torch.ones(len(sums), 1), query.relu()], dim=1)
-        return value.relu() @ self.value_output + skip[:, 0], queries
+        return dense_layers(self, sums, self.scale)
+
+    def keep_in_range(self) -> None:
+        """Of the kernels' whole numbers."""
+        for layer in (self.value_layer, self.policy_layer):
+            layer.detach().clamp_(-MAX_WEIGHT, MAX_WEIGHT)
 
     def weights(self) -> dict[str, Array]:
         """Views of everything that is learned."""

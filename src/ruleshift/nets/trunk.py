@@ -3,12 +3,14 @@
 import copy
 import itertools
 from collections.abc import Iterator
+from typing import TypeVar
 
 import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 MAX_WIDTH, MAX_DEPTH = 1024, 80
+Module = TypeVar("Module", bound=nn.Module)
 
 
 class _Layer(nn.Module):
@@ -53,7 +55,7 @@ class Trunk(nn.Module):
         return x
 
 
-def folded(module: nn.Module) -> nn.Module:
+def folded(module: Module) -> Module:
     """A copy for evaluation only, with each trunk's normalisations merged into its convolutions."""
     module = copy.deepcopy(module).eval().requires_grad_(False)
     for layer in list(module.modules()):

@@ -3,11 +3,11 @@
 from ruleshift.games.game import Game
 from ruleshift.nets.model import Model, SearchName
 from ruleshift.nets.sparse import new_sparse
+from ruleshift.players.gathering import NetworkPlayer
 from ruleshift.players.searchers import AlphaBetaSearcher, Searcher, TreeSearcher
-from ruleshift.players.searching import SearchPlayer
 
 
-class ModelPlayer(SearchPlayer):
+class ModelPlayer(NetworkPlayer):
     def __init__(
         self,
         game: Game,
@@ -20,15 +20,12 @@ class ModelPlayer(SearchPlayer):
     ) -> None:
         # The bare network is a tree search that never leaves its root.
         self.search = "tree" if nodes == 1 else search or model.card.search
-        limit = f"nodes={nodes}" if ms is None else f"ms={ms:g}"
-        super().__init__(
-            game, f"model {model.digest},{limit},search={self.search}", nodes, ms, seed
-        )
+        super().__init__(game, model.digest, nodes, ms, seed)
         if self.search == "tree":
             self.check_tree_fits()
-        self._weights = model.weights_for(game)
+        self.playable = self._weights = model.weights_for(game)
 
-    def new_searcher(self) -> Searcher:
+    def lone_searcher(self) -> Searcher:
         net = new_sparse(self.game, self._weights)
         if self.search == "tree":
             return TreeSearcher(self.game, net, self.nodes, self.dice)

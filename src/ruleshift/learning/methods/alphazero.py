@@ -2,17 +2,25 @@
 
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pydantic
 
 from ruleshift.arena.choice import SearchChoice, choose_search
 from ruleshift.compute.cluster import executor_for
+from ruleshift.errors import InputError
+from ruleshift.games.game import Game
 from ruleshift.learning.order import MethodOptions, Order
 from ruleshift.learning.summary import Training
+from ruleshift.nets.devices import may_use_gpu
 from ruleshift.nets.model import Model, SearchName, load_model
+from ruleshift.nets.own import read_net
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress
 from ruleshift.runs.models import keep_model, starting_model
+
+if TYPE_CHECKING:
+    from ruleshift.learning.blueprint import Blueprint
 
 CHOICE_FILE = "search.json"
 CHOICE_SHARE = 0.03
@@ -22,33 +30,76 @@ MAX_CHOICE_GAMES = 40
 
 
 class Options(MethodOptions):
+    net: str | None = None
+    width: int | None = pydantic.Field(None, ge=1)
+    depth: int | None = pydantic.Field(None, ge=1)
+    start: Path | None = None
+    export: Path | None = pydantic.Field(None, exclude=True)
     cluster: str | None = pydantic.Field(None, exclude=True)
     """Excluded from the run's identity, so that it can go on anywhere."""
+
+    def identity(self) -> dict[str, Any]:
+        """A user's module is known by its text, so an edited one never passes for trained."""
+        identity, net = super().identity(), self.net and read_net(self.net)
+        identity.pop("net", None)
+        if net and net != "sparse":
+            identity["net"] = net if isinstance(net, str) else f"{net.name} {net.digest}"
+        return identity
+
+    def check(self, game: Game, device: str, from_scratch: bool) -> None:
+        if self.start and from_scratch:
+            raise InputError("--start and --from-scratch contradict each other. Leave one out.")
+        if self.export and (self.export.suffix.lower() != ".npz" or self.export.is_dir()):
+            raise InputError(f"{self.export}: --export takes the name of a file that ends in .npz.")
+        if device == "cuda":
+            may_use_gpu(game, device, on_cluster=bool(self.cluster))
+        self.first_network(game)
+
+    def first_network(self, game: Game) -> "Model | Blueprint | None":
+        """None leaves the choice to the kept models."""
+        from ruleshift.learning.blueprint import first_network
+
+        net = read_net(self.net) if self.net else None
+        return first_network(game, net, self.width, self.depth, self.start)
 
 
 def train(order: Order, options: Options) -> Training:
     game, seconds = order.game, order.seconds
-    choice_seconds = min(CHOICE_SHARE * (seconds or 0), MAX_CHOICE_SECONDS)
     with ExitStack() as cleanup:
         with order.clock.starting_up():
             joining = executor_for(options.cluster, order.threads, order.device)
             executor = cleanup.enter_context(joining)
             from ruleshift.learning.alphazero import train_alphazero, warm_up
 
-            warm_up(game, executor)
+            start = options.first_network(game)
+            blueprint = None if isinstance(start, Model) else start
+            # Only the sparse network has two searches to choose between.
+            choice = 0.0 if blueprint else min(CHOICE_SHARE * (seconds or 0), MAX_CHOICE_SECONDS)
+            seconds = seconds and seconds - choice
+            warm_up(game, executor, order.device, seconds, blueprint)
+        if not (start or order.from_scratch):
+            start = starting_model(game, cached=seconds is not None)
         training = train_alphazero(
             game,
             order.folder.path,
-            seconds=seconds and seconds - choice_seconds,
+            seconds=seconds,
             games=order.games,
             seed=order.seed,
             threads=executor,
-            start=None if order.from_scratch else starting_model(game, cached=seconds is not None),
+            device=order.device,
+            start=start,
             spent=order.clock.spent,
             progress=order.progress,
         )
+    if options.export:
+        from ruleshift.learning.export import export_positions
+
+        count = export_positions(game, order.folder.path, options.export)
+        order.progress(Progress(f"Wrote the latest {count:,} positions to {options.export}."))
+    if blueprint:
+        return training
     model = load_model(training.model)
-    model = model.with_search(_stronger_search(order, model, choice_seconds))
+    model = model.with_search(_stronger_search(order, model, choice))
     model.save(Path(training.model))
     keep_model(game, model)
     return training

@@ -1,0 +1,72 @@
+"""Choosing the games whose searches share batches, and the device that they play on."""
+
+import functools
+import itertools
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from ruleshift.compute.executor import Executor, Job, Result
+from ruleshift.compute.threads import Threads, executor_of
+from ruleshift.nets.devices import may_use_gpu
+from ruleshift.players.gathering import NetworkPlayer, gather
+from ruleshift.players.player import Player
+from ruleshift.players.searching import SearchPlayer
+from ruleshift.players.untrained import RandomPlayer
+
+CORE_JOBS, MIXED_JOBS, GPU_JOBS = 16, 256, 4096
+"""Side by side: on a core; on a GPU against a player that takes a core; and on a GPU alone."""
+GAMES_PER_THREAD = 500
+"""With fewer games than this for each thread, cores finish a sparse network's games sooner."""
+
+
+class Seating(NamedTuple):
+    device: str
+    jobs: int
+    """Side by side; 0 where each game is played by itself."""
+
+
+def seating(players: Sequence[Player], executor: Executor, device: str, games: int) -> Seating:
+    """Raises InputError if "cuda" has no GPU. The device never changes which search plays."""
+    # A program outside, or a user's object, may not bear many games at once.
+    if not all(isinstance(each, SearchPlayer | RandomPlayer) for each in players):
+        return Seating("cpu", 0)
+    networks = [each for each in players if isinstance(each, NetworkPlayer)]
+    costly = any(each.gathers_on("cpu") for each in networks)
+    on_gpu = sum(each.gathers_on("cuda") for each in networks)
+    alone = on_gpu and on_gpu == sum(isinstance(each, SearchPlayer) for each in players)
+    worth = device == "cuda" or games >= GAMES_PER_THREAD * executor.threads
+    if (costly or (alone and worth)) and may_use_gpu(players[0].game, device, bool(executor.gpus)):
+        return Seating("cuda", GPU_JOBS if alone else MIXED_JOBS)
+    return Seating("cpu", CORE_JOBS if costly else 0)
+
+
+def run_together(
+    jobs: Iterable[Job[Result]],
+    players: Sequence[Player],
+    threads: int | Executor,
+    device: str = "cpu",
+    *,
+    games: int,
+    timed: bool = False,
+) -> Generator[Result, None, None]:
+    """As `run_jobs`, for jobs that play about `games` games in all between these players.
+
+    timed: whether `jobs` ends at a deadline. A core then starts with few, since all are finished.
+    """
+    executor = executor_of(threads)
+    device, size = seating(players, executor, device, games)
+    if not size:
+        yield from executor.run(jobs)
+        return
+    sizes: Iterator[int] = itertools.repeat(size)
+    if device == "cuda":
+        executor = executor.gpus or Threads(1)
+        sizes = itertools.repeat(min(size, -(-games // executor.threads)))
+    elif timed:
+        sizes = (min(2 << min(n // executor.threads, 8), size) for n in itertools.count())
+    waiting = iter(jobs)
+    groups = itertools.takewhile(len, (list(itertools.islice(waiting, size)) for size in sizes))
+    gatherings = (functools.partial(gather, group, device) for group in groups)
+    with closing(executor.run(gatherings)) as results:
+        yield from itertools.chain.from_iterable(results)
