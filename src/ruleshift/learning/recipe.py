@@ -18,6 +18,12 @@ WIDTHS = {0: (128, 32, 32), 480: (256, 32, 32), 14_400: (512, 64, 64)}
 LEAST_NODES, MOST_NODES = 32, 256
 NODES_PER_THREAD = 16
 """One learner keeps up with the positions that threads play at this many nodes each."""
+FEW_THREADS, MOST_THREADS = 16, 64
+"""Searches are deepened for this many, in a short run and in a long one."""
+LONG_GAME_PLIES = 128
+"""Beyond a few threads, a shorter game gets more nodes for each, as its nodes cost less."""
+GAMES_PER_THREAD = 4
+"""In a generation, at least; with fewer, most threads would wait for the longest game."""
 CORE_GAMES = 48
 """Side by side on a core: enough that the network's time outweighs Python's."""
 GPU_NODES = 64
@@ -51,6 +57,7 @@ class Recipe(pydantic.BaseModel):
     young_positions: int = 1_000_000
     least_result_weight: float = 0.5
     least_generation: int = 0
+    """The positions that keep every thread, or a GPU, playing."""
     side_by_side: int = 0
     """The games that share a network's batches; 0 where they are played one by one."""
     for_gpu: bool = False
@@ -71,7 +78,7 @@ class Recipe(pydantic.BaseModel):
 
     def window(self, positions: int) -> int:
         recent = int(self.window_share * (self.head_start + positions))
-        return min(max(recent, 16 * self.batch, 3 * self.least_generation), self.capacity)
+        return min(max(recent, 16 * self.batch, 2 * self.least_generation), self.capacity)
 
     def steps_for(self, positions: int) -> int:
         return math.ceil(positions * self.reuse / self.batch)
@@ -92,13 +99,14 @@ def recipe_for(
     """Fixed work (no `seconds`) gets settings that do not depend on the threads."""
     cpu_seconds, plies = (seconds or 0) * threads, game.family.typical_plies
     widths = WIDTHS[max(least for least in WIDTHS if least <= cpu_seconds)]
-    nodes = max(
-        LEAST_NODES * (cpu_seconds / 240) ** 0.3, NODES_PER_THREAD * threads * bool(seconds)
-    )
+    nodes = LEAST_NODES * (cpu_seconds / 240) ** 0.3
+    # Deep searches make long generations, of which a short run would have too few.
+    busy = min(threads, MOST_THREADS, max(FEW_THREADS, int(seconds))) if seconds else 0
+    fed = max(busy, FEW_THREADS + round((busy - FEW_THREADS) * max(1, LONG_GAME_PLIES / plies)))
     if start:  # Shallower searches than a model learned from would teach it to play worse.
         nodes = max(nodes, LEAST_NODES * (start.card.positions / 4e6) ** 0.33)
     style = Style(
-        nodes=min(max(8 * round(nodes / 8), LEAST_NODES), MOST_NODES),
+        nodes=max(min(8 * round(nodes / 8), MOST_NODES), LEAST_NODES, NODES_PER_THREAD * fed),
         max_plies=max(60, 3 * plies),
         random_plies=min(max(3, plies // 3), 24),
         result_weight=max(0.9, 1 - 7 / plies),
@@ -109,6 +117,7 @@ def recipe_for(
         widths=start.widths if start else widths,
         style=style,
         capacity=min(MAX_REPLAY_POSITIONS, MAX_REPLAY_BYTES // _row_bytes(game)),
+        least_generation=GAMES_PER_THREAD * busy * plies,
         head_start=start.card.positions if start else 0,
         # A margin is so much less noisy than a result that it stays worth more than the searches.
         least_result_weight=min(0.88, style.result_weight) if game.family.has_margins else 0.5,
