@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ruleshift.compute.threads import core_count
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game, Position
+from ruleshift.nets.devices import check_device
 
 DEFAULT_MINUTES = 10.0
 MAX_THREADS = 1024
@@ -21,6 +22,7 @@ def checked_options(
     seed: int = 0,
     threads: int | None = None,
     device: str = "auto",
+    cluster: str | None = None,
 ) -> int:
     """Raise InputError for a value out of range. Returns the number of threads to use."""
     if minutes is not None and not 0 < minutes < math.inf:
@@ -35,8 +37,7 @@ def checked_options(
             raise InputError(
                 f"--{name} must be a whole number from {least} to {most:,}, not {value}."
             )
-    if device not in ("auto", "cpu"):
-        raise InputError(f"--device {device} is not supported: this version runs on the CPU only.")
+    check_device(device, on_cluster=cluster is not None)
     return threads or core_count()
 
 

@@ -35,7 +35,7 @@ Out = Annotated[
 ]
 Seed = Annotated[int, Parameter(metavar="N", help="Decides every random choice.")]
 Threads = Annotated[int | None, Parameter(metavar="N", help="Default: one for each core.")]
-Device = Annotated[str, Parameter(metavar="auto|cpu", help="Where to compute.")]
+Device = Annotated[str, Parameter(metavar="auto|cpu|cuda", help="Where to compute.")]
 Cluster = Annotated[
     str | None, Parameter(metavar="HOST:PORT", help="Play the games on this Ray cluster.")
 ]
