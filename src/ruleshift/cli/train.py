@@ -29,6 +29,11 @@ def train(
     records: Annotated[
         list[str] | None, Parameter(metavar="FILE...", consume_multiple=True, json_list=False)
     ] = None,
+    net: Annotated[str | None, Parameter(metavar="sparse|resnet|FILE.py:Class")] = None,
+    width: Annotated[int | None, Parameter(metavar="N")] = None,
+    depth: Annotated[int | None, Parameter(metavar="N")] = None,
+    start: Annotated[str | None, Parameter(metavar="MODEL")] = None,
+    export: Annotated[str | None, Parameter(metavar="FILE.npz")] = None,
     opponent: Annotated[str | None, Parameter(metavar="self|random")] = None,
     optimizer: Annotated[str | None, Parameter(metavar="lms|adam")] = None,
     step: Annotated[float | None, Parameter(metavar="SIZE")] = None,
@@ -60,6 +65,11 @@ def train(
         minutes: The time for the whole run, first compilation aside. Default: 10.
         games: Learn from this many games, in place of --minutes. The run then repeats exactly.
         records: alphago: the experts' games, as PGN, SGF or JSON Lines; also .gz and .tar.gz.
+        net: alphazero: the network, or a PyTorch module of your own. Default: sparse.
+        width: alphazero: the residual network's channels. Default: 32.
+        depth: alphazero: its blocks. Default: 3.
+        start: alphazero: begin with the weights of this model, or pretrained trunk.
+        export: alphazero: afterwards, write the latest training positions here as arrays.
         opponent: lms, ars, es: whom to play. Default: random, against which lms moves first.
         optimizer: lms: the rule that moves the weights. Default: lms.
         step: lms, q, ars, es: the step size. Default for lms and q: one that cannot diverge.
@@ -80,6 +90,11 @@ def train(
             minutes=minutes,
             games=games,
             records=records,
+            net=net,
+            width=width,
+            depth=depth,
+            start=start,
+            export=export,
             opponent=opponent,
             optimizer=optimizer,
             step=step,

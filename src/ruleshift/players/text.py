@@ -24,7 +24,12 @@ from ruleshift.search.alphabeta import MAX_DEPTH
 
 ALPHABETA_NODES = 200_000
 """Enough to solve a small game, when `alphabeta` is given no limit."""
-MODEL_PLAYERS: dict[str, str] = {"alphago": "alphago", "linear": "classic", "q": "classic"}
+MODEL_PLAYERS: dict[str, str] = {
+    "alphago": "alphago",
+    "linear": "classic",
+    "q": "classic",
+    "resnet": "residual",
+}
 """For each kind of model but the sparse network, the module of `ruleshift.players` whose
 `from_file(file, text, game, seed)` plays it. It is imported on use, since some need PyTorch."""
 
