@@ -47,7 +47,7 @@ def check_refused(outcome, *words):
         ("train mnk --minutes -1", ["--minutes"]),
         ("train mnk --method guess", ["alphazero"]),
         ("train mnk --cluster here", ["--cluster"]),
-        ("train mnk --device cuda", ["cuda is not supported"]),
+        ("train mnk --device cuda", ["No GPU can be used"]),
         ("match mnk random", ["SECOND"]),
         ("match mnk random random random", ["too many arguments"]),
         ("match mnk random randon", ["'random'"]),
