@@ -15,8 +15,8 @@ import gymnasium
 
 import ruleshift
 from benchmarks.measure import Options, Row, Skipped
-from ruleshift.learning.random_search.run import CHECKPOINT_FILE, Log
 from ruleshift.learning.random_search.settings import OTHER_TASKS, PAPER
+from ruleshift.learning.random_search.storage import CHECKPOINT_FILE, Log
 from ruleshift.nets.file import read_model_file
 
 TASKS = ("Swimmer-v5", "Hopper-v5", "HalfCheetah-v5", "CartPole-v1")

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def in_words(result: "SearchTraining") -> str:
-    mean, tested = result.mean_return, result.returns[-1].tested
+    mean, tested = result.mean_return, result.final.tested
     if games := getattr(result, "games", None):
         work = f"{count(games, 'game')} ({count(result.steps, 'position')})"
         test = (

@@ -18,6 +18,7 @@ class Control:
     task: "Task"
     survival_bonus: float
     """Taken from each step's reward in training, where it would teach standing still."""
+    trains_as_tested = True
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -46,6 +46,10 @@ class Objective(Protocol):
     def shape(self) -> tuple[int, ...]:
         """Of the weights."""
 
+    @property
+    def trains_as_tested(self) -> bool:
+        """Whether a better test shows better weights, and so may choose the model."""
+
     def episode(self, point: Point, nudge: Array | None, seed: int, stop: Array) -> Episode:
         """Train with `nudge` added to the weights; without one, test the point itself."""
 

@@ -113,6 +113,10 @@ class Matches:
         return (weight_count(self.game),)
 
     @property
+    def trains_as_tested(self) -> bool:
+        return not self.against_itself
+
+    @property
     def games(self) -> int:
         pairs = MATCH_NODES // (2 * self.game.family.typical_plies * self.game.max_moves)
         return max(FEWEST_GAMES, min(2 * pairs, MOST_GAMES))

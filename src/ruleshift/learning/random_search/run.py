@@ -1,4 +1,4 @@
-"""A run of random search: its updates, its tests, and what it keeps in order to go on.
+"""A run of random search: its updates, its tests, and its choice of the model.
 
 Every random number comes from the seed and the number of the update, so neither the workers nor an
 interruption can change the result of fixed work.
@@ -14,34 +14,30 @@ from collections.abc import Sequence
 from ruleshift.compute.executor import Executor
 from ruleshift.errors import InputError
 from ruleshift.learning.order import Terms
-from ruleshift.learning.random_search.episodes import Batch, Episode, Objective, run_episodes
-from ruleshift.learning.random_search.optimiser import Settings, State, moved, observed
+from ruleshift.learning.random_search.episodes import Batch, Episode, Objective, Point, run_episodes
+from ruleshift.learning.random_search.optimiser import State, moved, observed
+from ruleshift.learning.random_search.storage import (
+    PLOT_FILE,
+    Candidate,
+    Log,
+    load_checkpoint,
+    plot_returns,
+    save_checkpoint,
+)
 from ruleshift.learning.random_search.summary import SearchTraining, Tally, Test
-from ruleshift.nets.file import MODEL_FILE, FileCard, damaged, read_model_file, write_model_file
-from ruleshift.plots.svg import Panel, plot_curves
+from ruleshift.nets.file import MODEL_FILE
 from ruleshift.progress import Progress
 
-CHECKPOINT_FILE, PLOT_FILE = "checkpoint.safetensors", "curve.svg"
 CHECKPOINT_SECONDS = 15
-TEST_SIZES = (2, 8, 30, 100)
-"""A test goes on to the next size only while its mean is at the target. The last has them all."""
 EPISODES_BETWEEN_TESTS = 40
-MAX_POINTS = 500
+TEST_SIZES = (2, 8, 30, 100)
+"""A test goes on to the next size only while its mean is at the target."""
+FULL_TEST = TEST_SIZES[-1]
+CANDIDATES, PLAY_OFF_EPISODES = 4, 8
+"""The return swings widely between updates, so the last weights must beat the best earlier ones."""
 HOPELESS_EPISODES = 200
 """A run ends once so many in a row have given no whole pair."""
-_TRAINING, _TESTING = range(2)
-
-
-class Log(FileCard, Tally):
-    kind: str = "random search"
-    settings: Settings
-    nodes: int = 0
-    cpu_seconds: float = 0.0
-    """Of the training episodes."""
-    budget_used: float = 0.0
-    """The seconds ordered by the last command that ran out of them."""
-    tested_at: int = 0
-    """The episodes of training at the last test that was due."""
+_TRAINING, _TESTING, _PLAY_OFF, _FINAL = range(4)
 
 
 class Run:
@@ -50,32 +46,28 @@ class Run:
     ) -> None:
         """first: the log, unless the folder has one. goal: how many episodes are ordered."""
         self.terms, self.objective, self.goal, self.target = terms, objective, goal, target
-        self.log, self.state = first, State.first(objective.shape)
         self._path, self._fruitless, self._episode_seconds = terms.folder.path, 0, 0.0
-        if (self._path / CHECKPOINT_FILE).exists():
-            file = read_model_file(self._path / CHECKPOINT_FILE)
-            shapes = {name: each.shape for name, each in self.state._asdict().items()}
-            if {name: each.shape for name, each in file.tensors.items()} != shapes:
-                raise damaged(file.source)
-            self.log, self.state = file.card(Log), State(**file.tensors)
+        state = State.first(objective.shape)
+        self.log, self.state, self._best = load_checkpoint(self._path, state) or (first, state, [])
+        self._chosen: Point | None = None
         terms.clock.charge(self.log.seconds)
 
     def is_complete(self) -> bool:
         """Whether the folder already holds all that was ordered."""
         out_of_time = self.log.budget_used >= (self.terms.seconds or math.inf)
-        enough = out_of_time or self.log.episodes >= self.goal or self._reached()
-        return enough and self._full_test() is not None
+        enough = out_of_time or self.log.episodes >= self.goal or self._reaches(self.log.final)
+        return enough and self.log.final is not None
 
     def train(self, executor: Executor) -> None:
         with self.terms.clock.starting_up():
             warming = functools.partial(run_episodes, self._batch(_TESTING), range(1))
             executor.warm_up(warming)
             list(executor.run([warming]))
+        self.log.final = None
         try:
             self._learn(executor)
-            if not self._full_test():
-                self.terms.progress(Progress(f"testing on {TEST_SIZES[-1]} episodes", 1.0))
-                self._test(executor, TEST_SIZES[-1:])
+            if not self.log.final:
+                self._choose(executor)
         finally:
             self._save()
 
@@ -92,35 +84,36 @@ class Run:
             if log.updates:
                 cause = "no direction ever changed the return. A larger --noise may help"
             warnings.warn(f"nothing was learned: {cause}.", stacklevel=2)
-        return SearchTraining.model_validate(
-            {name: getattr(log, name) for name in (*Tally.model_fields, "settings")}
-            | {"model": str(self._path / MODEL_FILE), "plot": str(self._path / PLOT_FILE)}
-            | {"return": log.returns[-1].mean_return}
-            | {"reached": None if self.target is None else self._reached()}
+        assert log.final
+        return SearchTraining(
+            model=str(self._path / MODEL_FILE),
+            plot=str(self._path / PLOT_FILE),
+            mean_return=log.final.mean_return,
+            reached=None if self.target is None else self._reaches(log.final),
+            **{name: getattr(log, name) for name in (*Tally.model_fields, "settings", "final")},
         )
 
     def _learn(self, executor: Executor) -> None:
         log, clock = self.log, self.terms.clock
-        if not log.returns:
-            self._test(executor, TEST_SIZES)
-        while log.episodes < self.goal and not self._reached():
-            # The last test comes out of the budget too, but may not take it all.
-            last_test = self._episode_seconds * math.ceil(TEST_SIZES[-1] / executor.threads)
-            left = clock.left - min(last_test, (clock.budget or 0) / 2)
+        while True:
+            if not log.returns or log.episodes >= log.returns[-1].episodes + EPISODES_BETWEEN_TESTS:
+                self._follow(executor)
+            if log.final or log.episodes >= self.goal:
+                return
+            if clock.spent > log.seconds + CHECKPOINT_SECONDS:
+                self._save()
+            # The last tests come out of the budget too, but may not take it all.
+            rounds = (CANDIDATES + 1) * math.ceil(PLAY_OFF_EPISODES / executor.threads)
+            rounds += math.ceil(FULL_TEST / executor.threads)
+            left = clock.left - min(rounds * self._episode_seconds, (clock.budget or 0) / 2)
             self._show_progress()
             if left <= 0 or not self._update(executor, time.monotonic() + left):
                 log.budget_used = clock.budget or 0.0
                 return
-            if log.episodes >= log.tested_at + EPISODES_BETWEEN_TESTS:
-                self._test(executor, TEST_SIZES)
-                log.tested_at = log.episodes
-            if clock.spent > log.seconds + CHECKPOINT_SECONDS:
-                self._save()
 
-    def _batch(self, stream: int) -> Batch:
-        return Batch(
-            self.objective, self.state.point(), (self.terms.seed, stream, self.log.updates)
-        )
+    def _batch(self, stream: int, point: Point | None = None) -> Batch:
+        key = self.terms.seed, stream, self.log.updates
+        return Batch(self.objective, point or self.state.point(), key)
 
     def _play(
         self, executor: Executor, batch: Batch, indices: range, stop_at: float | None = None
@@ -162,8 +155,7 @@ class Run:
         self.log.failed_episodes += len(failures)
         self.log.first_failure = self.log.first_failure or next(iter(failures), None)
 
-    def _test(self, executor: Executor, sizes: Sequence[int]) -> None:
-        log, batch, mean = self.log, self._batch(_TESTING), None
+    def _test(self, executor: Executor, batch: Batch, sizes: Sequence[int]) -> Test:
         episodes: list[Episode] = []
         for size in sizes:
             began, count = time.monotonic(), size - len(episodes)
@@ -171,31 +163,48 @@ class Run:
             seconds = (time.monotonic() - began) / math.ceil(count / executor.threads)
             self._episode_seconds = (seconds + (self._episode_seconds or seconds)) / 2
             totals = [each.total for each in episodes if not each.failure]
-            mean = statistics.mean(totals) if totals else None
-            if mean is None or self.target is None or mean < self.target:
+            test = Test(
+                seconds=self.terms.clock.spent,
+                episodes=self.log.episodes,
+                steps=self.log.steps,
+                mean_return=statistics.mean(totals) if totals else None,
+                tested=size,
+            )
+            if not self._reaches(test):
                 break
         self._count_failures(episodes)
-        earlier = [each for each in log.returns[-1:] if each.episodes < log.episodes]
-        kept = log.returns[:-1] + earlier
-        if len(kept) >= MAX_POINTS:
-            kept = _thinned(kept)
-        test = Test(
-            seconds=self.terms.clock.spent,
-            episodes=log.episodes,
-            steps=log.steps,
-            mean_return=mean,
-            tested=len(episodes),
-        )
-        log.returns = [*kept, test]
+        return test
 
-    def _full_test(self) -> Test | None:
-        """That of the present weights, if they have had one."""
-        wanted = self.log.episodes, TEST_SIZES[-1]
-        return next((t for t in self.log.returns[-1:] if (t.episodes, t.tested) == wanted), None)
+    def _reaches(self, test: Test | None) -> bool:
+        return test is not None and self.target is not None and _rank(test)[0] >= self.target
 
-    def _reached(self) -> bool:
-        mean = test.mean_return if (test := self._full_test()) else None
-        return mean is not None and self.target is not None and mean >= self.target
+    def _follow(self, executor: Executor) -> None:
+        """Add a point to the learning curve. If it is at the target, the run is over."""
+        batch = self._batch(_TESTING)
+        test = self._test(executor, batch, TEST_SIZES)
+        self.log.add_to_curve(test)
+        if self._reaches(test):
+            self._chosen, self.log.final = batch.point, test
+        if test.episodes and self.objective.trains_as_tested:
+            best = [*self._best, Candidate(test, batch.point)]
+            self._best = sorted(best, key=lambda each: _rank(each.test))[-CANDIDATES:]
+
+    def _choose(self, executor: Executor) -> None:
+        """The winner's return comes from episodes that had no part in the choice."""
+        self.terms.progress(Progress(f"testing on {FULL_TEST} episodes", 1.0))
+        entrants = {each.test.episodes: each.point for each in self._best}
+        entrants[self.log.episodes] = self.state.point()
+
+        def play_off(episodes: int) -> tuple[float, int]:
+            batch = self._batch(_PLAY_OFF, entrants[episodes])
+            return _rank(self._test(executor, batch, [PLAY_OFF_EPISODES]))[0], episodes
+
+        winner = max(entrants, key=play_off) if len(entrants) > 1 else self.log.episodes
+        self._chosen = entrants[winner]
+        final = self._test(executor, self._batch(_FINAL, self._chosen), [FULL_TEST])
+        earlier = (each.test for each in self._best if each.test.episodes == winner)
+        found = {"mean_return": final.mean_return, "tested": FULL_TEST}
+        self.log.final = next(earlier, final).model_copy(update=found)
 
     def _show_progress(self) -> None:
         log, clock = self.log, self.terms.clock
@@ -206,20 +215,14 @@ class Run:
         self.terms.progress(Progress(f"learning {log.rules['name']}", done, left, detail))
 
     def _save(self) -> None:
-        log = self.log
-        log.seconds = self.terms.clock.spent
-        write_model_file(self._path / CHECKPOINT_FILE, log, self.state._asdict())
-        self.objective.save(self._path / MODEL_FILE, self.state.point())
-        tests = [(each, each.mean_return) for each in log.returns if each.mean_return is not None]
-        panels = [
-            Panel("Return", "episodes", {"": [(each.episodes, mean) for each, mean in tests]}),
-            Panel("Return", "seconds", {"": [(each.seconds, mean) for each, mean in tests]}),
-        ]
-        title = f"Learning {log.rules['name']} by {log.settings.rule.upper()}"
-        plot_curves(self._path / PLOT_FILE, title, panels)
+        """Until the run is over, the model is whatever did best in a test."""
+        self.log.seconds = self.terms.clock.spent
+        point = self._chosen or (self._best[-1].point if self._best else self.state.point())
+        self.objective.save(self._path / MODEL_FILE, point)
+        save_checkpoint(self._path, self.log, self.state, self._best)
+        plot_returns(self._path, self.log)
 
 
-def _thinned(tests: list[Test]) -> list[Test]:
-    """At most half of MAX_POINTS, evenly spread over the episodes."""
-    width = 2 * tests[-1].episodes / (MAX_POINTS - 2)
-    return list({math.ceil(each.episodes / width): each for each in tests}.values())
+def _rank(test: Test) -> tuple[float, int]:
+    """Between equal returns, the later weights are the better."""
+    return -math.inf if test.mean_return is None else test.mean_return, test.episodes

@@ -35,13 +35,15 @@ class Tally(pydantic.BaseModel):
 class SearchTraining(Tally):
     """What a run on a Gymnasium task made."""
 
-    model_config = pydantic.ConfigDict(serialize_by_alias=True, validate_by_name=True)
+    model_config = pydantic.ConfigDict(serialize_by_alias=True)
 
     format: int = 1
     model: str
     """The model file."""
-    mean_return: float | None = pydantic.Field(alias="return")
+    mean_return: float | None = pydantic.Field(serialization_alias="return")
     """Of 100 fresh episodes, with the task's own rewards. None if all of them failed."""
+    final: Test
+    """That test, with the moment of training at which the model's weights were taken."""
     reached: bool | None
     """Whether that is the target or more; None without a target."""
     settings: Settings

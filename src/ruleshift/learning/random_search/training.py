@@ -11,8 +11,9 @@ from ruleshift.errors import InputError, RulesError
 from ruleshift.learning.order import Order, Terms
 from ruleshift.learning.random_search.control import Control
 from ruleshift.learning.random_search.matches import Matches
-from ruleshift.learning.random_search.run import Log, Run
+from ruleshift.learning.random_search.run import Run
 from ruleshift.learning.random_search.settings import BOARD_GAMES, OTHER_TASKS, PAPER, SearchOptions
+from ruleshift.learning.random_search.storage import Log
 from ruleshift.learning.random_search.summary import MatchTraining, SearchTraining
 from ruleshift.learning.summary import SelfPlay
 from ruleshift.progress import Progress
