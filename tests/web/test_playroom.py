@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import time
 from pathlib import Path
 
 import chess
@@ -11,7 +12,7 @@ import pytest
 from sgfmill import sgf
 
 import ruleshift
-from ruleshift.api.playroom.forms import Line, Scoresheet, Source, Stop, Turn, Upload
+from ruleshift.api.playroom.forms import Line, Scoresheet, Source, Stop, StudyOrder, Turn, Upload
 
 MATE_IN_ONE = {0: "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", 1: "r3k3/8/8/8/8/8/5PPP/6K1 b - - 0 1"}
 
@@ -215,9 +216,30 @@ def test_a_run_folder_offers_its_model_but_nothing_outside_it():
         reply()
 
 
+def test_one_study_runs_at_a_time_and_says_how_it_ended(room):
+    rules = Source(key="gomoku")
+    assert room.start_study(StudyOrder(rules=rules, minutes=10)).status == "running"
+    with pytest.raises(ruleshift.InputError, match="the study of gomoku is running"):
+        room.start_study(StudyOrder(rules=rules, minutes=10))
+    assert room.stop_study().status == "stopped"
+    room.start_study(StudyOrder(rules=rules, minutes=0.001))
+    while room.study().status == "running":
+        time.sleep(0.05)
+    assert room.study().status == "failed"
+    assert "is too few" in room.study().messages[0]
+
+
+TASK = {"name": "CartPole-v1", "family": "gym:CartPole-v1", "digest": "", "settings": {}}
+
+
 @pytest.mark.parametrize(
     ("facts", "reason"),
-    [({}, "not a run folder"), ({"format": 99}, "newer"), ({"format": 1}, "no board game")],
+    [
+        ({}, "not a run folder"),
+        ({"format": 99}, "newer"),
+        ({"format": 1}, "no board game"),
+        ({"format": 1, "kind": "train", "rules": TASK}, "no board game"),
+    ],
 )
 def test_other_folders_are_refused(facts, reason):
     Path("run.json").write_text(json.dumps(facts))

@@ -1,5 +1,6 @@
 """The `play` command: the board in a browser."""
 
+import gc
 import json
 import sys
 import threading
@@ -53,4 +54,6 @@ def play(
             raise InputError(f"--set changes RULES, and {first} is a run. Use the rules editor.")
         named[0] = options.read_game(first, changes)
     with ruleshift.Playroom(*named, seed=seed, threads=threads) as room:
+        # Walking through all of Numba's objects would hold up a move by 100 ms now and then.
+        gc.freeze()
         serve(room, port, announce)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pydantic
 
 from ruleshift.errors import InputError, RecordError
+from ruleshift.games.game import FAMILIES
 from ruleshift.nets.file import MODEL_FILE
 from ruleshift.records.carried import carried_game
 from ruleshift.rules import Rules
@@ -95,6 +96,8 @@ class Run:
         try:
             rules = _Trained.model_validate(facts.get("rules"))
         except pydantic.ValidationError:
+            return []
+        if rules.family not in FAMILIES:  # Such as a Gymnasium task.
             return []
         carried = {"name": rules.name, "family": rules.family, "changes": rules.settings}
         models = [RunModel("The run's model", MODEL_FILE)] * self.file(MODEL_FILE).is_file()
