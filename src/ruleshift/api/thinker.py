@@ -131,6 +131,7 @@ class Thinker:
         """player: as for `usual_player`, if it is text or None.
 
         megabytes: for alpha-beta's table, or for the trees of all threads together.
+            By default 64 for a table, and for trees 512 or what the player's own nodes take.
         """
         checked_options(threads=threads, seed=seed)
         if megabytes is not None and not 1 <= megabytes <= MAX_MEGABYTES:

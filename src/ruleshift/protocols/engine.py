@@ -103,10 +103,13 @@ class Engine(ABC):
             self._adopt(self._thinker_or_usual(game, room))
             self._room = room
             old.close()
-        if self._note:
-            self.tell(remark(self._note))
-            self._note = None
         return self._thinker
+
+    def introduce(self) -> None:
+        """Say who plays, if that is news. Controllers expect remarks only during a search."""
+        if (note := self.thinker().note) != self._note:
+            self._note = note
+            self.tell(remark(note))
 
     def level(self, asked: "ruleshift.Limits | None") -> "ruleshift.Limits":
         """The limits for a move: the controller's time, within those that the PLAYER names."""
@@ -147,8 +150,6 @@ class Engine(ABC):
     def _adopt(self, thinker: "ruleshift.Thinker") -> None:
         thinker.prepare()
         thinker.new_game()
-        if self._thinker is None or thinker.note != self._thinker.note:
-            self._note = thinker.note
         self._thinker = thinker
 
 

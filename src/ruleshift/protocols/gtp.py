@@ -135,7 +135,9 @@ class Gtp(Engine):
     def _generate(self, colour: int) -> str:
         position, clock = self._goban.turn_of(colour), self._clocks.get(colour)
         limits = self.level(clock.limits(position) if clock else None)
-        best = self.thinker(position.game).start(position, limits).wait().best or "resign"
+        search = self.thinker(position.game).start(position, limits)
+        self.introduce()
+        best = search.wait().best or "resign"
         return "swap-sides" if best == "swap" else best
 
     def _generate_and_play(self, colour: str) -> str:

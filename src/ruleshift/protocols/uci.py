@@ -121,6 +121,7 @@ class Uci(Engine):
         self._after_ponder = limits if is_pondering and "infinite" not in go.flags else None
         if is_pondering:
             limits = replace(limits, seconds=None, enough=None)
+        self.introduce()
         moves, lines = self._legal(position, go.moves), self._options.lines.value
         self._reply = Reply(self, position, limits, moves, lines, is_held=bool(go.flags))
         self._has_searched = True

@@ -12,7 +12,7 @@ __all__ = ["Rounds", "Task", "rounds_for"]
 
 
 def rounds_for(player: Player, threads: int, size: int | None) -> Rounds:
-    """size: the bytes for a table or for trees; None gives the most that a player takes."""
+    """size: the bytes for a table or for trees; None leaves that to the search."""
     if not isinstance(player, SearchPlayer):
         return OneRound(player)
     # A subclass searches in a way of its own, so only the very class counts.

@@ -37,12 +37,15 @@ HELPER_VARIETY = 0.1
 LEAST_PRIOR = 1e-3
 IRRESISTIBLE = 1000.0
 EDGE_BYTES = 12
+USUAL_BYTES = 1 << 29
 WON = 1
 
 
 class TreeRounds(Rounds):
     def __init__(self, player: SearchPlayer, threads: int, size: int | None) -> None:
-        nodes = most_tree_nodes(player.game) if size is None else size // _node_bytes(player.game)
+        nodes = (size or USUAL_BYTES) // _node_bytes(player.game)
+        if size is None:
+            nodes = max(nodes, min(player.nodes, most_tree_nodes(player.game)))
         searchers = searchers_of(player, threads, max(2, nodes // threads))
         self._searchers = cast(list[TreeSearcher], searchers)
         self.limits = limits_of(player)
