@@ -32,6 +32,7 @@ STRENGTH = {
     "gnugo": "engines:against_gnu_go",
     "openspiel": "spiel:equal_time",
     "fairy": "engines:against_fairy_stockfish",
+    "clock": "clock_games:against_stockfish",
     "endings": "solved:won_endings",
     "lms": "methods:lms",
     "q": "methods:q_learning",

@@ -97,6 +97,8 @@ def analysis(result: Analysis, game: Game) -> str:
     parts = [game.position(result.position).draw(), result.position]
     if result.result is not None:
         return "\n\n".join([*parts, f"The game is over: {_RESULTS[result.result]}."])
+    if result.best is None:
+        return "\n\n".join([*parts, "The player resigns."])
     best = f"Best move: {result.best}, after {count(result.nodes, 'node')}."
     if result.value is not None:
         best += f"\nValue: {result.value:+.2f} for the player to move (+1 wins, -1 loses)."
