@@ -1,4 +1,4 @@
-"""Jobs on workers, without Ray: here a worker is a thread that gets nothing but bytes."""
+"""Jobs on workers that may die, without Ray."""
 
 import contextlib
 import copy
@@ -9,11 +9,11 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+from mortal_workers import Mortal, pool_of
 
 import ruleshift
 from ruleshift.arena.games import play_game
@@ -22,52 +22,12 @@ from ruleshift.compute import pool
 from ruleshift.compute.cargo import Hold
 from ruleshift.compute.cluster import executor_for, read_address
 from ruleshift.compute.executor import Here
-from ruleshift.compute.pool import Pool, Worker, WorkerLost
-from ruleshift.compute.station import Parcel, Station
+from ruleshift.compute.station import Parcel
 from ruleshift.compute.threads import Threads
 from ruleshift.kernel.stopping import new_stop_flag
 from ruleshift.rules.reader import BUNDLED
 
 STOCKFISH = shutil.which("stockfish") or shutil.which("stockfish", path="/usr/games")
-
-
-class Mortal(Worker):
-    """Dies on the parcel after `lives`, having done its work. Its successors die as young."""
-
-    host = "here"
-
-    def __init__(self, lives=float("inf")):
-        super().__init__()
-        self.lives, self.sizes, self.fetched = lives, [], 0
-        self.station, self.thread = Station(self.fetch), ThreadPoolExecutor(1)
-
-    def fetch(self, tickets):
-        self.fetched += len(tickets)
-        return [crate for [crate] in tickets]
-
-    def is_ready(self):
-        return True
-
-    def send(self, parcel):
-        self.sizes.append(len(parcel.jobs))
-        future = self.thread.submit(self.station.work, pickle.loads(pickle.dumps(parcel)))
-        future.is_lost = len(self.sizes) > self.lives
-        return future
-
-    def answer(self, sent):
-        if sent.is_lost:
-            raise WorkerLost
-        return sent.result()
-
-    def stop(self, run):
-        self.station.stop(run)
-
-    def successor(self):
-        return Mortal(self.lives)
-
-
-def pool_of(*workers):
-    return Pool([*workers], Hold(lambda crate: [copy.copy(crate)]), own_threads=2)
 
 
 @pytest.fixture(params=["threads", "pool"])

@@ -5,14 +5,17 @@ import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import TypeAlias
 
 from ruleshift.api.options import checked_options
+from ruleshift.arena.devices import GPU_UNUSED, check_gpu
 from ruleshift.arena.games import Played, warm_up
 from ruleshift.arena.pairs import play_pairs
 from ruleshift.arena.score import MatchResult
 from ruleshift.arena.sprt import Sprt, read_hypotheses
+from ruleshift.arena.together import seating
 from ruleshift.arena.tournament import CrossTable, Tournament
 from ruleshift.compute.cluster import executor_for
 from ruleshift.compute.executor import Executor
@@ -74,8 +77,9 @@ def match(
     IllegalMove if an object plays one.
     """
     threads = checked_options(
-        minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads, device=device
-    )
+        minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads,
+        device=device, cluster=cluster,
+    )  # fmt: skip
     given = [first, second, *others]
     _check_size(len(given), sprt, plot)
     hypotheses = None if sprt is None else read_hypotheses(sprt)
@@ -87,11 +91,17 @@ def match(
     with ExitStack() as cleanup:
         players = [cleanup.enter_context(ready_player(each, game, seed)) for each in given]
         executor = cleanup.enter_context(executor_for(cluster, threads, device))
+        check_gpu([game], executor, device)
+        seatings = (seating(two, executor, device, games) for two in combinations(players, 2))
+        if device == "cuda" and all(each.device == "cpu" for each in seatings):
+            (progress or quiet)(Progress(GPU_UNUSED))
         for each in players:
             if cluster and not isinstance(each, Guest):
                 warm_up(each, executor)
         began, total = time.monotonic(), games * len(table.tallies)
-        terms = _Terms(game, games, minutes and began + 60 * minutes, max_moves, seed, executor)
+        terms = _Terms(
+            game, games, minutes and began + 60 * minutes, max_moves, seed, executor, device
+        )
         pairs = _round_robin(terms, players, list(table.tallies))
         try:
             for pairing, pair in cleanup.enter_context(closing(pairs)):
@@ -134,6 +144,7 @@ class _Terms:
     max_moves: int | None
     seed: int
     executor: Executor
+    device: str
 
 
 def _round_robin(
@@ -150,6 +161,7 @@ def _round_robin(
             seed=int(new_dice(terms.seed, number)[0]) // 2 if number else terms.seed,
             threads=1 if any(isinstance(each, Guest) for each in two) else terms.executor,
             max_moves=terms.max_moves,
+            device=terms.device,
             deadline=terms.deadline and now + (terms.deadline - now) / (len(pairings) - number),
         )
         with closing(pairs):

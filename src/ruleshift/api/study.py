@@ -11,6 +11,7 @@ import numpy as np
 
 from ruleshift import players
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
+from ruleshift.arena.devices import check_gpu
 from ruleshift.balance import running
 from ruleshift.balance.casting.preparing import check_new_budget
 from ruleshift.balance.casting.reuse import Earlier
@@ -68,11 +69,15 @@ def study(
         from their baseline's, if it fits them all.
     """
     threads = checked_options(
-        minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads, device=device
-    )
+        minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads,
+        device=device, cluster=cluster,
+    )  # fmt: skip
     _check_choices(bool(rules), games, player, protocol)
+    is_fixed = minutes is None and games is not None
+    if is_fixed and device == "auto":
+        device = "cpu"  # A GPU's games would not repeat exactly.
     request = Request(
-        seconds=None if minutes is None and games else 60 * (minutes or DEFAULT_MINUTES),
+        seconds=None if is_fixed else 60 * (minutes or DEFAULT_MINUTES),
         nodes=_ladder(own_nodes(player) if player and nodes is None else nodes, bool(player)),
         games=games,
         max_moves=max_moves,
@@ -82,6 +87,7 @@ def study(
         protocol=protocol,
         player=player and player.strip(),
         openings=_openings(opening),
+        device=device,
     )
     clock = Clock(request.seconds)
     with clock.starting_up():
@@ -92,6 +98,7 @@ def study(
     with ExitStack() as cleanup:
         with clock.starting_up():
             executor = cleanup.enter_context(executor_for(cluster, threads, device))
+            check_gpu([subject.game for subject in subjects], executor, device)
         request = dataclasses.replace(request, threads=executor.threads)
         if earlier and minutes is None and games is None:
             clock.budget = earlier.default_seconds(subjects, request.threads)

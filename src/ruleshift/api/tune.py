@@ -9,6 +9,7 @@ from typing import Any
 
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.api.rules import rules_toml
+from ruleshift.arena.devices import check_gpu
 from ruleshift.compute.cluster import executor_for
 from ruleshift.errors import InputError, suggestion
 from ruleshift.files import write_file
@@ -56,11 +57,14 @@ def tune(
     cluster: the HOST:PORT of a Ray cluster, which then plays the games.
     """
     threads = checked_options(
-        minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads, device=device
-    )
+        minutes=minutes, games=games, max_moves=max_moves, seed=seed, threads=threads,
+        device=device, cluster=cluster,
+    )  # fmt: skip
     _check_choices(bool(rules), vary, games)
     seconds = None if games and minutes is None else 60 * (minutes or DEFAULT_MINUTES)
-    request = Request(_target(target), seconds, games, nodes, max_moves, seed, from_scratch)
+    # Its trainings are too short for `auto` to prefer a GPU.
+    device = "cuda" if device == "cuda" else "cpu"
+    request = Request(_target(target), seconds, games, nodes, max_moves, seed, from_scratch, device)
     clock = Clock(seconds)
     with clock.starting_up():
         bases = [load(each) for each in rules]
@@ -78,6 +82,7 @@ def tune(
     with ExitStack() as cleanup:
         with clock.starting_up():
             executor = cleanup.enter_context(executor_for(cluster, threads, device))
+            check_gpu([setting.game for setting in settings], executor, device)
         folder = cleanup.enter_context(RunFolder(path, "tune", identity))
         tuner = Tuner(folder, settings, request, executor, clock, progress or quiet)
         tuner.run()

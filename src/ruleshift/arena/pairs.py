@@ -7,8 +7,8 @@ from collections.abc import Generator
 
 from ruleshift.arena.games import Played, play_game, start_index
 from ruleshift.arena.openings import draw_opening
+from ruleshift.arena.together import run_together
 from ruleshift.compute.executor import Executor
-from ruleshift.compute.threads import run_jobs
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
@@ -54,6 +54,7 @@ def play_pairs(
     threads: int | Executor,
     max_moves: int | None = None,
     deadline: float | None = None,
+    device: str = "cpu",
 ) -> Generator[list[Played], None, None]:
     """Yield pairs in order. None but the first starts after `deadline` (by time.monotonic)."""
     one_pair = functools.partial(play_pair, game, players, seed=seed, max_moves=max_moves)
@@ -61,4 +62,4 @@ def play_pairs(
         lambda first: not (first and deadline and time.monotonic() >= deadline), range(0, games, 2)
     )
     jobs = (functools.partial(one_pair, range(i, min(i + 2, games))) for i in firsts)
-    yield from run_jobs(jobs, threads)
+    yield from run_together(jobs, players, threads, device, games=games, timed=bool(deadline))

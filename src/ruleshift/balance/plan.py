@@ -36,8 +36,8 @@ GAMES_PER_MODEL = 100
 
 # One learner keeps up with only a few threads of self-play, so many threads train several models.
 LANE_THREADS = 4
-MOST_LANES = 10
-"""Learners in one process take turns at the GIL."""
+MOST_LANES = 4
+"""Learners in one process take turns at the GIL, and each needs it up to a quarter of the time."""
 
 # Rough costs, for refusing a hopeless budget before anything has been measured.
 NODE_SECONDS = 1e-6
@@ -72,6 +72,7 @@ class Request:
     player: str | None = None
     """PLAYER text, if no models are to be trained."""
     openings: tuple[tuple[str, ...], ...] = ()
+    device: str = "cpu"
 
 
 class Effort(BaseModel):
@@ -91,9 +92,12 @@ class Course(BaseModel):
     """For each game."""
     lanes: int = 1
     """How many models are trained at a time."""
+    device: Literal["cpu", "cuda"] = "cpu"
 
     def effort_on(self, threads: int) -> Effort:
         """The same CPU time on another number of threads."""
+        if self.device == "cuda":
+            return self.effort
         was, now = self.threads // self.lanes, self.lane_threads(threads)
         seconds = self.effort.seconds and self.effort.seconds * was / now
         return Effort(seconds=seconds, games=self.effort.games)

@@ -1,5 +1,6 @@
 """The games of a study: the ladder of think times, and the series beside it."""
 
+import dataclasses
 import functools
 import itertools
 import time
@@ -8,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple, TypeAlias
 
+from ruleshift.arena.devices import GPU_UNUSED
+from ruleshift.arena.together import Seating, run_together, seating
 from ruleshift.balance import plan, schedule
 from ruleshift.balance.casting.cast import Cast, Table
 from ruleshift.balance.ledger import Entry, Scribe
@@ -18,6 +21,8 @@ from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import SEARCHES, counted, listed
 from ruleshift.compute.executor import Job
 from ruleshift.kernel import Array
+from ruleshift.kernel.stopping import interruptible
+from ruleshift.players.gathering import gather
 from ruleshift.progress import Progress
 
 SAVE_SECONDS = 0.5
@@ -29,6 +34,7 @@ MOST_LADDER_THREADS = 16
 """Further threads buy more games, not longer ones, of which the last would outrun the budget."""
 Wanted: TypeAlias = Sequence[tuple[Series, int]]
 """How many games each series is to have."""
+Seated: TypeAlias = tuple[Series, list[Table]]
 
 
 class Timed(NamedTuple):
@@ -44,7 +50,7 @@ class Tables:
         self.study, self.cast, self.programme, self.reserve = cast.study, cast, programme, reserve
         self._seconds: defaultdict[tuple[Subject, str], float] = defaultdict(float)
         self._games: Counter[tuple[Subject, str]] = Counter()
-        self._wall_seconds = self._job_seconds = 0.0
+        self._warm: set[Subject] = set()
         self._nodes_played = 0
 
     def scale_ladder(self) -> tuple[int, ...]:
@@ -70,6 +76,10 @@ class Tables:
         if ladder[0]:
             by = f", by {SEARCHES[self.cast.search.name]}" if self.cast.search.name else ""
             study.say(f"Think times: {listed(ladder)} nodes a move{by}.")
+        if study.request.device == "cuda":
+            quickest = self.cast.table(self.programme.rung(study.subjects[0], ladder[0]), 0)
+            if self._batching(quickest, 1).device == "cpu":
+                study.say(GPU_UNUSED)
         if games and study.request.seconds is None:
             aim = self.programme.fixed_aim(games)
             self._fill_all(aim, self._schedule(aim).at(games), None)
@@ -120,8 +130,7 @@ class Tables:
     def _cost(self, series: Series) -> float:
         """As measured, or else as for the rung with the same think time."""
         keys = [(series.subject, key) for key in (series.key, str(series.nodes))]
-        own = next((self._seconds[k] / self._games[k] for k in keys if self._games[k]), 0.0)
-        return own and own * self._wall_seconds / self._job_seconds
+        return next((self._seconds[k] / self._games[k] for k in keys if self._games[k]), 0.0)
 
     def _explain_end(self) -> None:
         study, wanted = self.study, self.study.request.games
@@ -145,37 +154,71 @@ class Tables:
         """Add games, saving as they come. An interruption loses the last moment.
 
         One series follows another without a pause, so that no core waits for a long last game.
-        Only outside engines take turns, since few of them can be kept running.
+        Batches of searches serve one series at a time, and few outside engines can be kept running.
         """
-        short = [(each, games) for each, games in wanted if self.study.mark(each).games < games]
-        for part in [short] if self.cast.search.variety else [[each] for each in short]:
-            if not _is_before(deadline):
-                return
-            seated = [(series, self._seating(series, games)) for series, games in part]
-            began, taken = time.monotonic(), deque[Series]()
-            with closing(self.study.executor.run(self._jobs(seated, deadline, taken))) as games:
-                for batch in _batches(games):
-                    by_series = defaultdict[Series, list[Timed]](list)
-                    for game in batch:
-                        by_series[taken.popleft()].append(game)
-                    for series, own in by_series.items():
-                        self._keep(series, own)
-                    self._wall_seconds += time.monotonic() - began
-                    began = time.monotonic()
-                    self._show(series, wanted)
+        stream: list[Seated] = []
+        for series, games in wanted:
+            if not _is_before(deadline) or not (tables := self._tables(series, games)):
+                continue
+            if self.cast.search.variety and not self._batching(tables[0], len(tables)).jobs:
+                stream.append((series, tables))
+            else:
+                self._play([(series, tables)], deadline, wanted)
+        if stream:
+            self._play(stream, deadline, wanted)
 
-    def _seating(self, series: Series, target: int) -> list[Table]:
+    def _play(self, seated: list[Seated], deadline: float | None, wanted: Wanted) -> None:
+        """Games overlap, so the wall time is shared among the series by their games' own times."""
+        study, (first, tables) = self.study, seated[0]
+        if (device := self._batching(tables[0], len(tables)).device) == "cuda":
+            self._warm_up_gpu(first.subject, tables[0])
+        began, taken, own_seconds = time.monotonic(), deque[Series](), dict[Series, float]()
+        jobs, before = self._jobs(seated, deadline, taken), sum(self._seconds.values())
+        games = run_together(
+            jobs,
+            tables[0].thinkers,
+            study.executor,
+            device,
+            games=len(tables),
+            timed=bool(deadline),
+        )
+        with closing(games):
+            for batch in _batches(games):
+                by_series = defaultdict[Series, list[Timed]](list)
+                for game in batch:
+                    by_series[series := taken.popleft()].append(game)
+                    own_seconds[series] = own_seconds.get(series, 0.0) + game.seconds
+                for series, own in by_series.items():
+                    self._keep(series, own)
+                self._show(series, wanted, before + time.monotonic() - began)
+        for series, seconds in own_seconds.items():
+            share = seconds / sum(own_seconds.values())
+            self._seconds[series.subject, series.key] += share * (time.monotonic() - began)
+
+    def _batching(self, table: Table, games: int) -> Seating:
+        return seating(table.thinkers, self.study.executor, self.study.request.device, games)
+
+    def _warm_up_gpu(self, subject: Subject, table: Table) -> None:
+        if subject not in self._warm:
+            self._warm.add(subject)
+            brief = dataclasses.replace(table, max_moves=len(table.opening) + 1)
+            with self.study.clock.starting_up():
+                rehearsal = functools.partial(gather, [functools.partial(brief.play, 0, 0)], "cuda")
+                gpus = self.study.executor.gpus
+                gpus.warm_up(rehearsal) if gpus else interruptible(rehearsal)
+
+    def _tables(self, series: Series, target: int) -> list[Table]:
         """For each game to come. It goes to the model that has played the fewest."""
         mark, table = self.study.mark(series), functools.cache(self.cast.table)
         models = 1 if series.kind in MATCHES else self.cast.count(series.subject)
-        played, seating = [mark.by_model.get(number, 0) for number in range(models)], []
+        played, tables = [mark.by_model.get(number, 0) for number in range(models)], []
         for _ in range(mark.games, target):
             played[number := played.index(min(played))] += 1
-            seating.append(table(series, number))
-        return seating
+            tables.append(table(series, number))
+        return tables
 
     def _jobs(
-        self, seated: list[tuple[Series, list[Table]]], deadline: float | None, taken: deque[Series]
+        self, seated: list[Seated], deadline: float | None, taken: deque[Series]
     ) -> Iterator[Job[Timed]]:
         """Notes in `taken` the series of each job. All games that start are finished."""
         for series, tables in seated:
@@ -185,22 +228,20 @@ class Tables:
                 if not _is_before(deadline):
                     return
                 taken.append(series)
-                yield functools.partial(_timed, table, scribe, seed, index)
+                yield functools.partial(timed_game, table, scribe, seed, index)
 
     def _keep(self, series: Series, games: list[Timed]) -> None:
-        ledger, seconds = self.study.ledger(series), sum(game.seconds for game in games)
+        ledger = self.study.ledger(series)
         ledger.append([game.entry for game in games], b"".join(game.record for game in games))
         self.study.commit(ledger)
         self._games[series.subject, series.key] += len(games)
-        self._seconds[series.subject, series.key] += seconds
-        self._job_seconds += seconds
         self._nodes_played += len(games) * max(1, series.nodes)
 
-    def _show(self, now: Series, wanted: Wanted) -> None:
+    def _show(self, now: Series, wanted: Wanted, seconds: float) -> None:
         """Without a clock, progress is in nodes: a game's cost is about in proportion to them."""
         study = self.study
         to_do = sum(max(1, s.nodes) * max(0, games - study.mark(s).games) for s, games in wanted)
-        left = to_do * self._wall_seconds / self._nodes_played
+        left = to_do * seconds / self._nodes_played
         marks = (mark for each in study.standing.marks.values() for mark in each.values())
         detail = f"{counted(sum(mark.games for mark in marks), 'game')}, now {now.subject.name}"
         detail += f" at {now.nodes:,} nodes" if now.nodes else ""
@@ -214,7 +255,7 @@ class Tables:
         indices = itertools.takewhile(
             lambda index: index < threads or _is_before(began + seconds), itertools.count()
         )
-        jobs = (functools.partial(_timed, table, Scribe.of(series), seed, i) for i in indices)
+        jobs = (functools.partial(timed_game, table, Scribe.of(series), seed, i) for i in indices)
         games = list(self.study.executor.share(threads).run(jobs))
         return (time.monotonic() - began) / len(games)
 
@@ -229,7 +270,7 @@ def _is_before(deadline: float | None) -> bool:
     return deadline is None or time.monotonic() < deadline
 
 
-def _timed(table: Table, scribe: Scribe, seed: int, index: int, stop: Array) -> Timed:
+def timed_game(table: Table, scribe: Scribe, seed: int, index: int, stop: Array) -> Timed:
     began = time.perf_counter()
     entry = table.play(seed, index, stop)
     return Timed(entry, scribe.spell(index, entry), time.perf_counter() - began)

@@ -34,7 +34,7 @@ _OPTIONS = {"max_concurrency": 8, "enable_task_events": False}
 
 
 @contextmanager
-def joined(address: str, own_threads: int, with_gpus: bool) -> Iterator[Pool]:
+def joined(address: str, own_threads: int, device: str) -> Iterator[Pool]:
     """Raises InputError. A connection that the caller made is used, and left open."""
     with ExitStack() as cleanup:
         if not ray.is_initialized():
@@ -42,8 +42,11 @@ def joined(address: str, own_threads: int, with_gpus: bool) -> Iterator[Pool]:
             cleanup.callback(ray.shutdown)
         free, hold, kind = _free_resources(address), Hold(ray.put), _actor_class()
         cleanup.callback(hold.crates.clear)
+        cards = 0 if device == "cpu" else int(free.get("GPU", 0))
+        if device == "cuda" and not cards:
+            raise InputError(f"--cluster {address}: it has no free GPU. Leave out --device cuda.")
         cores: list[Any] = [_Actor(kind, CORE) for _ in range(int(free["CPU"]))]
-        gpus: list[Any] = [_Actor(kind, GPU) for _ in range(with_gpus * int(free.get("GPU", 0)))]
+        gpus: list[Any] = [_Actor(kind, GPU) for _ in range(cards)]
         cleanup.callback(lambda: [actor.end() for actor in cores + gpus])
         _greet(address, cores + gpus)
         pool = Pool(cores, hold, own_threads)

@@ -38,7 +38,7 @@ def executor_for(cluster: str | None, threads: int, device: str = "cpu") -> Iter
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     from ruleshift.compute.actors import joined
 
-    with joined(address, threads, with_gpus=device != "cpu") as executor:
+    with joined(address, threads, device) as executor:
         yield executor
 
 

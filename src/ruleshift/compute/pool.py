@@ -30,6 +30,10 @@ PATIENCE_SECONDS = 25.0
 _run_numbers = itertools.count()
 
 
+def parcel_seconds(workers: int) -> float:
+    return max(PARCEL_SECONDS, workers / MOST_PARCELS_A_SECOND)
+
+
 class WorkerLost(ConnectionError):
     """A worker died, or can no longer be reached."""
 
@@ -140,7 +144,7 @@ class _Run(Generic[Result]):
         self._checked: set[int] = set()
         self._stop = new_stop_flag()
         self._job_seconds = math.inf
-        self._parcel_seconds = max(PARCEL_SECONDS, len(pool.workers) / MOST_PARCELS_A_SECOND)
+        self._parcel_seconds = parcel_seconds(len(pool.workers))
         self._served_at = time.monotonic()
 
     @property

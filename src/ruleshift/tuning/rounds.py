@@ -118,7 +118,7 @@ class Tuner:
             from ruleshift.learning.alphazero import warm_up
 
             for game in {type(s.game.family.tables): s.game for s in self.settings}.values():
-                warm_up(game, self.executor)
+                warm_up(game, self.executor, self.request.device)
 
     def _report(self, stage: str, detail: str) -> None:
         state, clock = self.state, self.clock
@@ -203,6 +203,7 @@ class Tuner:
                 games=request.games and PRACTICE_PER_GAME * request.games,
                 seed=self._seed(index),
                 threads=self.executor,
+                device=request.device,
                 start=start,
                 progress=lambda step: self._report(f"learning {setting.label}", step.detail),
             )

@@ -27,6 +27,8 @@ class Request:
     max_moves: int | None
     seed: int
     from_scratch: bool
+    device: str = "cpu"
+    """For training."""
 
 
 class State(pydantic.BaseModel):

@@ -43,6 +43,12 @@ class Table:
     drawn_plies: int
     """The most random moves that follow it, for players that cannot vary their own."""
 
+    @property
+    def thinkers(self) -> list[Player]:
+        """The players that search."""
+        seats = self.own, self.rival
+        return [each.inner if isinstance(each, StudyPlayer) else each for each in seats]
+
     def play(self, seed: int, index: int, stop: Array) -> Entry:
         game, opening = self.game, [*self.opening]
         if self.drawn_plies:

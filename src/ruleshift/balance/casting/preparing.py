@@ -34,7 +34,7 @@ def prepare(study: Study, earlier: Earlier | None) -> Search:
             study.players.course = _course(study)
     study.say(_announcement(study))
     if course := study.players.course:
-        training.load_trainer(study)
+        training.load_trainer(study, course)
         if not earlier:
             training.choose_starts(study)
         training.train_models(study, course, course.models)
@@ -56,9 +56,12 @@ def check_new_budget(subjects: Sequence[Subject], request: plan.Request) -> None
 def _course(study: Study) -> plan.Course:
     """A smaller budget cannot take back training, and every model must get as much."""
     request, longest = study.request, study.standing.longest_training / OVERRUN
-    course = plan.course(
-        [subject.game for subject in study.subjects], request, study.executor.own_threads
-    )
+    games = [subject.game for subject in study.subjects]
+    course = plan.course(games, request)
+    if training.suits_gpu(study, course.effort):
+        course.device = "cuda"
+    else:
+        course = plan.course(games, request, study.executor.own_threads)
     if longest > (course.effort.seconds or longest):
         needed = longest * course.waves(course.models * len(study.subjects)) / plan.LEARNING_SHARE
         plan.check_budget(request, needed, f"to finish the study begun in {study.folder.path}")
@@ -74,6 +77,7 @@ def _announcement(study: Study) -> str:
         effort = course.effort_on(request.threads)
         each = f"{duration(effort.seconds)}" if effort.seconds else f"{effort.games:,} games"
         each += f" each, {course.lanes} at a time" if course.lanes > 1 else " each"
+        each += ", on a GPU" if course.device == "cuda" else ""
         steps.append(f"learn {listed(new)}, {course.models} times over for {each}")
     elif new:
         steps.append(f"give {listed(new)} to {request.player}")

@@ -69,6 +69,8 @@ class Earlier:
             raise self._option("--max-moves", roster.max_moves)
         if request.from_scratch and any(each.started_from for each in roster.models):
             raise self._option("--from-scratch", None)
+        if players.course and players.course.device == "cuda" != request.device:
+            raise self._error("its models were trained on a GPU, so new ones need --device cuda")
 
     def check_budget(self, subjects: Sequence[Subject], request: plan.Request) -> None:
         new = [each.name for each in subjects if each not in self._lenders(subjects)]

@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 from statistics import fmean
 
+from ruleshift.arena.devices import has_gpu_for
 from ruleshift.balance import plan
 from ruleshift.balance.findings import Learning, Stage
 from ruleshift.balance.study import Study
@@ -28,14 +29,29 @@ CHECKPOINTS = (1 / 8, 1 / 2)
 MIN_CHECKPOINT_SECONDS = 0.2
 
 
-def load_trainer(study: Study) -> None:
+def has_gpu(study: Study) -> bool:
+    with study.clock.starting_up():
+        games = [subject.game for subject in study.subjects]
+        return has_gpu_for(games, study.executor, study.request.device)
+
+
+def suits_gpu(study: Study, effort: plan.Effort) -> bool:
+    """One answer for every model, or the comparison would measure the devices."""
+    if not has_gpu(study):
+        return False
+    from ruleshift.learning.hardware import GPU_SECONDS
+
+    return study.request.device == "cuda" or (effort.seconds or 0) >= GPU_SECONDS
+
+
+def load_trainer(study: Study, course: plan.Course) -> None:
     study.show(Progress("Getting ready", 0.0, detail="a first run compiles for a minute or so"))
     with study.clock.starting_up():
         # PyTorch takes seconds to import, and a study that has its models never needs it.
         from ruleshift.learning.alphazero import warm_up
 
         for subject in study.subjects:
-            warm_up(subject.game, study.executor)
+            warm_up(subject.game, study.executor, course.device)
 
 
 def choose_starts(study: Study) -> None:
@@ -55,6 +71,7 @@ def choose_starts(study: Study) -> None:
 def train_models(study: Study, course: plan.Course, count: int) -> None:
     """Bring every subject up to `count` models."""
     threads = study.request.threads
+    effort, each = course.effort_on(threads), course.lane_threads(threads)
     waiting = [
         (subject, number)
         for number in range(count)
@@ -63,12 +80,10 @@ def train_models(study: Study, course: plan.Course, count: int) -> None:
     ]
     for first in range(0, len(waiting), course.lanes):
         wave = [
-            _Trainee(
-                study, subject, number, study.executor.share(course.lane_threads(threads), lane)
-            )
+            _Trainee(study, subject, number, study.executor.share(each, lane), course.device)
             for lane, (subject, number) in enumerate(waiting[first : first + course.lanes])
         ]
-        for trainee, learning in zip(wave, _side_by_side(wave, course.effort_on(threads))):
+        for trainee, learning in zip(wave, _side_by_side(wave, effort)):
             study.roster(trainee.subject).models.append(learning)
 
 
@@ -93,13 +108,15 @@ def add_models(study: Study) -> None:
     course, request = study.players.course, study.request
     if not (course and study.standing.finish) or request.games or request.seconds is None:
         return
+    if course.device == "cuda" and not has_gpu(study):
+        return
     rosters, course = [study.roster(each) for each in study.subjects], course.on(request.threads)
     seconds = course.effort_on(request.threads).seconds
     each = fmean(seconds or fmean(m.seconds for m in roster.models) for roster in rosters)
     have = min(len(roster.models) for roster in rosters)
     if more := plan.models_to_add(study.clock.left, each * course.waves(len(rosters)), have):
         study.say(f"First, {counted(more, 'more model')} of each game, trained as the others were.")
-        load_trainer(study)
+        load_trainer(study, course)
         for count in range(have + 1, have + more + 1):
             train_models(study, course, count)
             settle(study)
@@ -122,9 +139,11 @@ class _Trainee:
     _turn = threading.Lock()
     """For the study's standing and its reporter."""
 
-    def __init__(self, study: Study, subject: Subject, number: int, executor: Executor) -> None:
+    def __init__(
+        self, study: Study, subject: Subject, number: int, executor: Executor, device: str
+    ) -> None:
         self.study, self.subject, self.number, self.executor = study, subject, number, executor
-        self.is_wanted = True
+        self.device, self.is_wanted = device, True
         name = f"training-{number + 1}" if number else "training"
         self.folder = study.folder.path / subject.folder / name
         self.seed = study.seed(subject, name)
@@ -176,6 +195,7 @@ class _Trainee:
                 games=effort.games,
                 seed=self.seed,
                 threads=self.executor,
+                device=self.device,
                 start=self.start,
                 progress=self._show,
             )
