@@ -15,8 +15,9 @@ from ruleshift.nets.sparse import Weights, pack
 
 JOBS, PLIES_PER_JOB = 16, 1024
 """Of one round. Each job has an opponent of its own."""
-PACE = 0.2
-"""As a share of the supervised rate."""
+PACE_PLIES, MOST_PACE = 3.5, 0.2
+"""The rate is the supervised one times this over a game's plies, since a result says less about
+each move of a longer game. On Go 9x9 that is 0.027; at 0.2 the policy soon played far worse."""
 MOST_VERSIONS = 16
 """A full pool drops every other version, and takes new ones half as often."""
 
@@ -63,8 +64,8 @@ def _own_moves(game: Game, batches: list[Batch]) -> Rows:
 
 def _learn(pupil: Network, rows: Rows, keys: list[int]) -> None:
     """The gradient of value * log(the move's chance) is that of a weighted cross-entropy."""
-    dice = new_dice(*keys, 2)
+    dice, pace = new_dice(*keys, 2), min(PACE_PLIES / pupil.view.family.typical_plies, MOST_PACE)
     for batch in rows.batches(BATCH):
         examples = pupil.examples(batch._replace(values=np.zeros_like(batch.values)), dice)
         examples.shares[:] *= np.repeat(batch.values, np.diff(examples.first_move))
-        pupil.learn(examples, PACE)
+        pupil.learn(examples, pace)
