@@ -23,6 +23,9 @@ SPEED = {
     "perft": "python_chess:perft",
     "pgn": "python_chess:pgn",
     "threads": "selfplay:scaling",
+    "control": "control:steps",
+    "control-cores": "control:steps_on_all_cores",
+    "swimmer": "control:swimmer",
     "signature": "signature:checksum",
 }
 STRENGTH = {
@@ -41,7 +44,7 @@ STRENGTH = {
     "calibration": "calibration:false_alarms",
 }
 PARTS = SPEED | STRENGTH
-PEERS = {"chess", "pyspiel"}
+PEERS = {"chess", "gymnasium", "pyspiel"}
 
 
 def _above_zero(kind: type[float]) -> type[float]:
