@@ -58,7 +58,7 @@ def bare_loop(task: str, seconds: float, timer: Timer = time.process_time) -> fl
 
 
 def _ours(task: str, seconds: float, timer: Timer, threads: int, seed: int) -> float:
-    """Training steps a second, from the first update on. Tests take time but count no steps."""
+    """Steps a second in a run of `train`, from its first update on."""
     times = []
 
     def watch(progress: ruleshift.Progress) -> None:
@@ -69,7 +69,10 @@ def _ours(task: str, seconds: float, timer: Timer, threads: int, seed: int) -> f
     with tempfile.TemporaryDirectory() as out:
         with contextlib.suppress(_Enough):
             ruleshift.train(f"gym:{task}", out=out, threads=threads, seed=seed, progress=watch)
-        return read_model_file(f"{out}/{CHECKPOINT_FILE}").card(Log).steps / (times[-1] - times[0])
+        log = read_model_file(f"{out}/{CHECKPOINT_FILE}").card(Log)
+    # The first test came before the timing began, and its episodes are no longer than most.
+    first_test = log.returns[0].tested * log.steps / log.episodes
+    return (log.steps + max(0, log.test_steps - first_test)) / (times[-1] - times[0])
 
 
 def _usual(task: str) -> object:

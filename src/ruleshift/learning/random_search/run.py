@@ -118,7 +118,8 @@ class Run:
     def _play(
         self, executor: Executor, batch: Batch, indices: range, stop_at: float | None = None
     ) -> list[Episode]:
-        jobs = (functools.partial(run_episodes, batch, part) for part in executor.split(indices))
+        parts = executor.split(indices) if executor.threads > 1 else [indices]
+        jobs = (functools.partial(run_episodes, batch, part) for part in parts)
         return [episode for part in executor.run(jobs, stop_at) for episode in part]
 
     def _update(self, executor: Executor, stop_at: float) -> bool:
@@ -172,6 +173,7 @@ class Run:
             )
             if not self._reaches(test):
                 break
+        self.log.test_steps += sum(each.steps for each in episodes)
         self._count_failures(episodes)
         return test
 

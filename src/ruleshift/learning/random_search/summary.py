@@ -22,8 +22,9 @@ class Test(pydantic.BaseModel):
 class Tally(pydantic.BaseModel):
     seconds: float = 0.0
     episodes: int = 0
-    """Of training."""
     steps: int = 0
+    """Of training."""
+    test_steps: int = 0
     updates: int = 0
     skipped_updates: int = 0
     failed_episodes: int = 0
