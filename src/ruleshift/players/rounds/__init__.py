@@ -15,8 +15,10 @@ def rounds_for(player: Player, threads: int, size: int | None) -> Rounds:
     """size: the bytes for a table or for trees; None leaves that to the search."""
     if not isinstance(player, SearchPlayer):
         return OneRound(player)
-    # A subclass searches in a way of its own, so only the very class counts.
+    # A subclass searches in a way of its own, so only the very class counts, unless it says so.
     kind = type(player.resized(min(player.nodes, 2), player.dice).new_searcher())
     if kind is AlphaBetaSearcher:
         return AlphaBetaRounds(player, threads, size)
-    return TreeRounds(player, threads, size) if kind is TreeSearcher else Restarts(player)
+    if kind is TreeSearcher or getattr(kind, "grows_in_rounds", False):
+        return TreeRounds(player, threads, size)
+    return Restarts(player)
