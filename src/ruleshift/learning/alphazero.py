@@ -18,6 +18,7 @@ from ruleshift.compute.threads import executor_of
 from ruleshift.errors import InputError, RulesError
 from ruleshift.files import write_file
 from ruleshift.games.game import Game
+from ruleshift.games.hooks import ONGOING
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
 from ruleshift.learning.blueprint import Blueprint
@@ -122,13 +123,15 @@ class _Run:
         self.replay.add(played)
         self.unsaved.append(played)
         games = len(played.plies)
-        if games >= self.generation_games():  # A generation that was cut short says too little.
+        is_open = played.results == ONGOING
+        whole = not np.any(is_open & (played.plies < self.recipe.style.max_plies))
+        if whole and games >= self.generation_games():  # One that was cut short says too little.
             log.positions_per_game = max(1.0, (self.replay.count - log.positions) / games)
         log.games += games
         log.positions, log.steps = self.replay.count, self.learner.steps
         log.nodes += sum(batch.nodes for batch in batches)
         log.cpu_seconds += sum(batch.cpu_seconds for batch in batches)
-        if games and losses:
+        if whole and games and losses:
             if len(log.curve) >= MAX_CURVE_POINTS:
                 marks = np.array([point.games for point in log.curve])
                 del log.curve[1 + int(np.argmin(marks[2:] - marks[:-2]))]
@@ -255,7 +258,7 @@ def warm_up(
     if game.start().result is not None:
         raise RulesError(f"{game.name}: the game is over at the start ({game.start().ending()}).")
     hardware = Hardware(game, executor_of(threads), device)
-    small = {"batch": 2, "capacity": 2, "side_by_side": 1, "style": Style(2, 2, 0, 1.0)}
+    small = {"batch": 2, "capacity": 2, "style": Style(2, 2, 0, 1.0)}
     recipe = hardware.recipe(seconds, blueprint).model_copy(update={**small, "widths": WIDTHS[0]})
 
     def rehearse(_: Array) -> Playable:

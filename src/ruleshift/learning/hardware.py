@@ -13,8 +13,7 @@ from ruleshift.learning.batchplay import Hall, batch_play
 from ruleshift.learning.blueprint import Blueprint
 from ruleshift.learning.learner import AnyLearner, Learner
 from ruleshift.learning.recipe import (
-    CORE_GAMES,
-    LEAST_GPU_GAMES,
+    MOST_CORE_GAMES,
     Recipe,
     for_gpus,
     for_planes,
@@ -47,9 +46,10 @@ class Crew:
         if isinstance(model, Weights):
             play = functools.partial(self_play, self.game, model, style, self.seed)
             return [functools.partial(play, part) for part in self.executor.split(indices)]
-        # A batch's size can change its last digits, so it does not depend on the threads.
-        size = min(self.recipe.side_by_side, 4 * CORE_GAMES)
-        return self._in_batches(model, style, indices, math.ceil(len(indices) / size), "cpu")
+        # A batch's size can change its last digits, so it depends on the recipe alone.
+        least = self.recipe.least_batches
+        jobs = least * math.ceil(len(indices) / (least * MOST_CORE_GAMES))
+        return self._in_batches(model, style, indices, jobs, "cpu")
 
     def _in_batches(
         self, model: Playable, style: Style, indices: range, jobs: int, device: str
@@ -80,7 +80,7 @@ class _OwnGpu(Crew):
         if hall := self._hall:
             hall.answerer.adopt(model)
         else:
-            desks = int(min(self.recipe.side_by_side or LEAST_GPU_GAMES, len(indices) + later))
+            desks = int(min(self.recipe.side_by_side, len(indices) + later))
             answerer = Answerer(self.game, model, open_device("cuda"))
             hall = self._hall = Hall(answerer, style, self.seed, desks)
         return hall.play(indices, style.result_weight, stop, int(min(later, hall.desks)))

@@ -24,7 +24,7 @@ LONG_GAME_PLIES = 128
 """Beyond a few threads, a shorter game gets more nodes for each, as its nodes cost less."""
 GAMES_PER_THREAD = 4
 """In a generation, at least; with fewer, most threads would wait for the longest game."""
-CORE_GAMES = 48
+LEAST_CORE_GAMES, MOST_CORE_GAMES = 48, 192
 """Side by side on a core: enough that the network's time outweighs Python's."""
 GPU_NODES = 64
 LEAST_GPU_GAMES, GPU_GAMES_PER_SECOND, FIXED_GPU_SECONDS = 4096, 64, 256
@@ -58,8 +58,10 @@ class Recipe(pydantic.BaseModel):
     least_result_weight: float = 0.5
     least_generation: int = 0
     """The positions that keep every thread, or a GPU, playing."""
-    side_by_side: int = 0
-    """The games that share a network's batches; 0 where they are played one by one."""
+    least_batches: int = 1
+    """Of a generation's games on cores, where they share a network's batches."""
+    side_by_side: int = LEAST_GPU_GAMES
+    """The games on this machine's GPU."""
     for_gpu: bool = False
     """Whether the sizes are a GPU's. Another device can go on with them, more slowly."""
     in_tensors: bool = False
@@ -134,8 +136,8 @@ def for_planes(recipe: Recipe, game: Game, jobs: int, head_start: int) -> Recipe
     jobs: how many batches of games a generation must fill.
     """
     changes = {"in_tensors": True, "batch": 128, "reuse": 4.0, "rate": 4e-3}
-    least = jobs * CORE_GAMES * game.family.typical_plies // 2
-    changes |= {"side_by_side": CORE_GAMES, "least_generation": least, "head_start": head_start}
+    least = jobs * LEAST_CORE_GAMES * game.family.typical_plies // 2
+    changes |= {"least_batches": jobs, "least_generation": least, "head_start": head_start}
     nodes = min(max(LEAST_NODES, NODES_PER_THREAD * jobs), MOST_NODES)
     return recipe.model_copy(update={**changes, "style": recipe.style._replace(nodes=nodes)})
 

@@ -31,6 +31,8 @@ def _answerer(game: Game, model: ResidualModel) -> Answerer:
 class LoneSearcher(TreeSearcher):
     """A batch of one, on the CPU."""
 
+    grows_in_rounds = True
+
     def __init__(self, answerer: Answerer, nodes: int, dice: Array) -> None:
         self.game, self.nodes, self.dice = answerer.game, nodes, dice
         self._forest = Forest(answerer, nodes, 1)
