@@ -32,7 +32,7 @@ class KernelFailed(RuntimeError):
     """A kernel raised an exception on the GPU, which cannot say which."""
 
 
-def _obstacle() -> str | None:
+def obstacle() -> str | None:
     """Why no GPU can be used, and the fix."""
     if numba.config.ENABLE_CUDASIM:
         return None if numba.config.DISABLE_JIT else "Numba's simulator needs NUMBA_DISABLE_JIT=1"
@@ -49,15 +49,15 @@ def _obstacle() -> str | None:
 
 def has_gpu() -> bool:
     """Whether `Gpu()` would succeed."""
-    return _obstacle() is None
+    return obstacle() is None
 
 
 class Gpu(Device):
     """PyTorch's current GPU. Raises NoGpu."""
 
     def __init__(self) -> None:
-        if obstacle := _obstacle():
-            raise NoGpu(f"No GPU can be used: {obstacle}, or use --device cpu.")
+        if reason := obstacle():
+            raise NoGpu(f"No GPU can be used: {reason}, or use --device cpu.")
         from ruleshift.kernel import grid  # Importing numba.cuda takes a second.
 
         self._grid = grid
@@ -74,14 +74,17 @@ class Gpu(Device):
         torch.cuda.empty_cache()
         return torch.cuda.mem_get_info(self.torch)[0]
 
-    def launch(self, kernel: PerGame, count: int, *args: Any) -> None:
-        """Queue the launch on PyTorch's current stream, without waiting for it."""
+    def bind(self, kernel: PerGame, count: int, *args: Any) -> Callable[[], None]:
+        """Each call queues the launch on PyTorch's current stream, without waiting for it."""
         convert = on_host if self.simulated else self._grid.device_array
-        stream = 0 if self.simulated else torch.cuda.current_stream(self.torch).cuda_stream
-        with _one_at_a_time:
-            self._grid.launch(
-                kernel, count, stream, *self._arguments(convert, (self._running, args))
-            )
+        converted = self._arguments(convert, (self._running, args))
+
+        def launch() -> None:
+            stream = 0 if self.simulated else torch.cuda.current_stream(self.torch).cuda_stream
+            with _one_at_a_time:
+                self._grid.launch(kernel, count, stream, *converted)
+
+        return launch
 
     def graph(self, work: Callable[[], None]) -> Callable[[], None]:
         return work if self.simulated else _Graph(work)

@@ -26,12 +26,8 @@ if not config.ENABLE_CUDASIM:
 
 class _CubinCache(EntryCache):
     def _target(self, codegen: Any) -> Any:
-        compiler = importlib.metadata.version("numba-cuda"), cuda.cudadrv.nvrtc._get_nvrtc_version()
-        return (
-            compiler,
-            tuple(cuda.get_current_device().compute_capability),
-            Path(__file__).read_bytes(),
-        )
+        capability = tuple(cuda.get_current_device().compute_capability)
+        return importlib.metadata.version("numba-cuda"), capability, Path(__file__).read_bytes()
 
     def _reduce(self, result: Any) -> Any:
         return result._reduce_states()

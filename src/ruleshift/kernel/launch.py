@@ -9,6 +9,7 @@
 `Device` is the CPU, where a launch is a compiled loop. `gpu.Gpu` gives each game a thread.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -107,7 +108,11 @@ class Device:
 
         args: contiguous tensors, `Records`, numbers, and tuples or NamedTuples of these.
         """
-        kernel.loop(count, self._arguments(on_host, args))
+        self.bind(kernel, count, *args)()
+
+    def bind(self, kernel: PerGame, count: int, *args: Any) -> Callable[[], None]:
+        """A launch to repeat, whose arguments are checked and converted only once."""
+        return functools.partial(kernel.loop, count, self._arguments(on_host, args))
 
     def graph(self, work: Callable[[], None]) -> Callable[[], None]:
         """A faster way to call `work` many times.
