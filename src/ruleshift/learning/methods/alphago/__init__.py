@@ -1,5 +1,6 @@
 """`--method alphago`: learn from experts' games, then by self-play (Silver et al., 2016)."""
 
+import functools
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import pydantic
 
 from ruleshift.errors import RecordError
 from ruleshift.learning.methods.alphago.experts import read_experts
+from ruleshift.learning.methods.alphago.games import Lessons
 from ruleshift.learning.methods.alphago.run import LOG_FILE, SHARES, Run
 from ruleshift.learning.methods.alphago.summary import AlphaGoTraining
 from ruleshift.learning.order import MethodOptions, Order
@@ -43,17 +45,24 @@ def train(order: Order, options: Options) -> AlphaGoTraining:
     if run.has_enough():
         order.progress(Progress(f"{folder} already holds {run.log.games:,} games; that is enough."))
         return run.result()
-    try:
-        experts, census = read_experts(order, options.records)
-    except RecordError:
-        if not (folder / LOG_FILE).exists():
+
+    @functools.cache
+    def experts() -> Lessons:
+        lessons, census = read_experts(order, options.records)
+        run.note_records(census)
+        return lessons
+
+    if not (folder / LOG_FILE).exists():
+        try:
+            experts()  # Useless records are refused before anything slow is compiled.
+        except RecordError:
             (folder / RUN_FILE).unlink()  # The folder stays free for a run with other records.
-        raise
+            raise
     with order.clock.starting_up():
         from ruleshift.learning.methods.alphago.stages import train_stages, warm_up
 
         warm_up(game)
-    run.begin(census)
+    run.begin()
     train_stages(run, experts)
     run.end()
     return run.result()

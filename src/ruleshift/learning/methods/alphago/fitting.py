@@ -12,6 +12,7 @@ from ruleshift.kernel.dice import new_dice
 from ruleshift.learning.methods.alphago.games import Games, Lessons
 from ruleshift.learning.methods.alphago.pupils import BATCH, Pupil, Tensors
 from ruleshift.learning.methods.alphago.run import Stage
+from ruleshift.learning.methods.alphago.summary import MOST_CUTS
 from ruleshift.measures.intervals import rate
 
 LEAST_ROUND, LARGEST_ROUND = 32 * BATCH, 400 * BATCH
@@ -19,7 +20,6 @@ LEAST_ROUND, LARGEST_ROUND = 32 * BATCH, 400 * BATCH
 MOST_JUDGED = 20_000
 LEAST_GAIN = 0.001
 """A round that lowers the validation loss by less than this share halves the rate."""
-MOST_CUTS = 3
 BLIND_PASSES = 8
 """Made where there are no games to validate with."""
 
@@ -75,6 +75,8 @@ def fit(
     def validate(tensors: Tensors) -> float:
         return loss_of(judge(pupil, tensors, games, validation)) if len(validation) else math.inf
 
+    if not stage.file.exists():  # What the log counts has gone with it.
+        log.positions = log.rate_cuts = 0
     best = pupil.tensors()
     lowest = validate(best) if stage.file.exists() and log.rate_cuts < MOST_CUTS else math.inf
     size = int(np.clip(len(training), LEAST_ROUND, LARGEST_ROUND))

@@ -11,7 +11,7 @@ from ruleshift.compute.executor import Job
 from ruleshift.compute.threads import run_jobs
 from ruleshift.errors import InputError
 from ruleshift.learning.methods.alphago.playing import Batch
-from ruleshift.learning.methods.alphago.summary import AlphaGoTraining, Census, StageLog
+from ruleshift.learning.methods.alphago.summary import MOST_CUTS, AlphaGoTraining, Census, StageLog
 from ruleshift.learning.order import Order
 from ruleshift.learning.summary import SelfPlay
 from ruleshift.nets.file import MODEL_FILE
@@ -20,6 +20,7 @@ from ruleshift.progress import Progress
 LOG_FILE = "training.json"
 SHARES = {"rollout": 5, "supervised": 15, "local": 25, "reinforced": 15, "games": 30, "value": 10}
 """Of the time. What a stage does not need goes to the later ones."""
+EXPERT_STAGES = "rollout", "supervised", "local"
 TITLES = {
     "rollout": "learning the rollout policy",
     "supervised": "learning the experts' moves",
@@ -63,14 +64,20 @@ class Run:
             return False
         return log.games >= (order.games or math.inf) or log.budget >= (order.seconds or math.inf)
 
-    def begin(self, census: Census) -> None:
-        """A run that had ended goes through its stages again, each from where it stopped."""
+    def begin(self) -> None:
+        """A run that had ended takes up again each stage that can gain from more time."""
         log = self.log
-        for stage in log.stages.values():
-            stage.complete &= log.budget is None
-            if census.training > log.records.training:
+        for name, stage in log.stages.items():
+            learned = stage.rate_cuts >= MOST_CUTS and not log.records.cut_short
+            stage.complete &= log.budget is None or (name in EXPERT_STAGES and learned)
+        log.budget = None
+
+    def note_records(self, census: Census) -> None:
+        """More games than before leave more to learn."""
+        if census.training > self.log.records.training:
+            self.log.records = census
+            for stage in self.log.stages.values():
                 stage.rate_cuts = 0
-        log.records, log.budget = census, None
 
     def end(self) -> None:
         by_time = self.order.seconds and self.log.games != self.order.games

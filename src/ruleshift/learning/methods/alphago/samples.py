@@ -24,8 +24,8 @@ from ruleshift.nets.sparse import Weights
 
 FORMAT = 1
 PLIES_PER_JOB = 8192
-MOST_PLIES = 100_000_000
-"""Played in all; about half of them are kept, at four bytes each."""
+MOST_GAMES, MOST_PLIES = 2_000_000, 100_000_000
+"""They hold the samples to about 300 MB."""
 
 
 def play_samples(
@@ -33,7 +33,10 @@ def play_samples(
 ) -> None:
     """Play until the stage holds `games`."""
     log, typical = stage.log, view.family.typical_plies
-    size, end = math.ceil(PLIES_PER_JOB / typical), int(min(games, MOST_PLIES // typical))
+    size, end = (
+        math.ceil(PLIES_PER_JOB / typical),
+        int(min(games, MOST_GAMES, MOST_PLIES // typical)),
+    )
 
     def jobs() -> Iterator[Job[Batch]]:
         for start in range(log.games, end, size):

@@ -1,6 +1,7 @@
 """AlphaGo's stages, in order. Each ends in a file that plays, and goes on from that file."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,11 +21,13 @@ from ruleshift.nets.file import MODEL_FILE, read_model_file
 from ruleshift.nets.model import Model, load_model
 from ruleshift.nets.sparse import pack
 
+Experts = Callable[[], Lessons]
+"""Reads the records, once. A run that is past the stages that need them never does."""
 REINFORCED_SHARE = 0.25
 """Of --games."""
 
 
-def train_stages(run: Run, experts: Lessons) -> None:
+def train_stages(run: Run, experts: Experts) -> None:
     game, view = run.order.game, policy_view(run.order.game)
     games = run.order.games or math.inf
     rollout = _rollout(run, experts)
@@ -56,7 +59,7 @@ def _is_done(stage: Stage) -> bool:
     return stage.log.complete and stage.file.exists()
 
 
-def _rollout(run: Run, experts: Lessons) -> Array:
+def _rollout(run: Run, experts: Experts) -> Array:
     with run.stage("rollout") as stage:
 
         def keep(tensors: Tensors) -> None:
@@ -64,27 +67,27 @@ def _rollout(run: Run, experts: Lessons) -> Array:
 
         if not _is_done(stage):
             pupil = Linear(stage.game, _stored(stage).rollout if stage.file.exists() else None)
-            marks = fit(stage, pupil, experts, keep)
+            marks = fit(stage, pupil, experts(), keep)
             stage.log.accuracy = marks.accuracy if marks else None
     return _stored(stage).rollout
 
 
-def _supervised(run: Run, experts: Lessons) -> Model:
+def _supervised(run: Run, experts: Experts) -> Model:
     """A sparse network like any other, so that AlphaZero can start from it. Its value is 0."""
     with run.stage("supervised") as stage:
 
         def keep(tensors: Tensors) -> None:
-            pupil.model(tensors, positions=len(experts.training)).save(stage.file)
+            pupil.model(tensors, positions=len(experts().training)).save(stage.file)
 
         if not _is_done(stage):
             start = load_model(stage.file) if stage.file.exists() else None
             pupil = Network(stage.game, run.order.seed, start)
-            marks = fit(stage, pupil, experts, keep)
+            marks = fit(stage, pupil, experts(), keep)
             stage.log.accuracy = marks.accuracy if marks else None
     return load_model(stage.file)
 
 
-def _local(run: Run, experts: Lessons, rollout: Array) -> Model:
+def _local(run: Run, experts: Experts, rollout: Array) -> Model:
     with run.stage("local") as stage:
 
         def keep(tensors: Tensors) -> None:
@@ -93,7 +96,7 @@ def _local(run: Run, experts: Lessons, rollout: Array) -> Model:
         if not _is_done(stage):
             start = _stored_policy(stage) if stage.file.exists() else None
             pupil = Network(policy_view(stage.game), run.order.seed, start)
-            marks = fit(stage, pupil, experts, keep)
+            marks = fit(stage, pupil, experts(), keep)
             stage.log.accuracy = marks.accuracy if marks else None
     return _stored_policy(stage)
 

@@ -5,6 +5,9 @@ import pydantic
 from ruleshift.arena.estimate import Estimate
 from ruleshift.learning.summary import Training
 
+MOST_CUTS = 3
+"""A stage that has halved its rate so often has learned all that it can."""
+
 
 class Census(pydantic.BaseModel):
     """What became of the games in the records."""
