@@ -17,9 +17,9 @@ class PretendGpu(Gpu):
     def free_bytes(self):
         return self.free
 
-    def launch(self, kernel, count, *args):
+    def bind(self, kernel, count, *args):
         self.launches += 1
-        Device.launch(self, kernel, count, *args)
+        return Device.bind(self, kernel, count, *args)
 
 
 @pytest.fixture

@@ -76,22 +76,19 @@ class Style(NamedTuple):
 
 
 _BETWEEN_MOVES, _AT_ROOT, _SEARCHING = range(3)
-_PLAN = np.dtype(
-    (
-        np.record,
-        [
-            *gumbel.HALVING,
-            ("stage", np.int64),
-            # The game's number in its Experience, and that of its first ply.
-            ("index", np.int64),
-            ("first", np.int64),
-            ("ply", np.int64),
-            ("random_plies", np.int64),
-            ("network_value", np.float64),
-            ("search_value", np.float64),
-        ],
-    )
-)
+_PLAN_FIELDS = [
+    *gumbel.HALVING,
+    ("stage", np.int64),
+    # The game's number in its Experience, and that of its first ply.
+    ("index", np.int64),
+    ("first", np.int64),
+    ("ply", np.int64),
+    ("random_plies", np.int64),
+    ("network_value", np.float64),
+    ("search_value", np.float64),
+]
+# A GPU reads the fields of an unaligned record a byte at a time.
+_PLAN = np.dtype((np.record, np.dtype(_PLAN_FIELDS, align=True)))
 
 
 class Desk(NamedTuple):

@@ -89,7 +89,7 @@ class Batch:
         leaves = Deferred._make([*rows, answerer.move_rows, answerer.network.places])
         self.stages, self._stop = device.zeros((count,), np.uint8), device.zeros((1,), np.uint8)
         arguments = device.put(answerer.game.referee), leaves, *memory, self.stages, self._stop
-        self._step = functools.partial(device.launch, step, count, *arguments)
+        self._step = device.bind(step, count, *arguments)
         self._answer = functools.partial(_answer, answerer, leaves)
         pace = GPU_PACE if isinstance(device, Gpu) else CPU_PACE
         self._pace = pace._replace(steps=min(pace.steps, nodes))

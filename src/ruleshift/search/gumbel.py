@@ -37,7 +37,7 @@ HALVING = [
     for name in (
         *("simulations", "considered", "rounds"),
         # Where the search stands: in a round, each pass visits every edge still in the running.
-        *("round", "running", "passes_left", "edge"),
+        *("rounds_done", "running", "passes_left", "edge"),
         "evaluations",  # The search only adds to it.
     )
 ]
@@ -94,7 +94,7 @@ def begin(tree: Tree, plan: Any, simulations: int, keys: Array, dice: Array) -> 
     running = min(as_int(tree.nodes[ROOT].edge_count), MAX_CONSIDERED, max(2, simulations // 4))
     _sample_considered(tree, keys, running, dice)
     plan.simulations, plan.considered, plan.running = simulations, running, running
-    plan.rounds, plan.round, plan.edge = max(1, math.ceil(math.log2(running))), 0, -1
+    plan.rounds, plan.rounds_done, plan.edge = max(1, math.ceil(math.log2(running))), 0, -1
     _begin_round(plan)
 
 
@@ -110,8 +110,8 @@ def _next_edge(tree: Tree, plan: Any, keys: Array) -> bool:
             for _ in range(plan.running - max(2, (plan.running + 1) // 2)):
                 keys[_extreme(tree, keys, -1.0)] = _DROPPED
                 plan.running -= 1
-            plan.round += 1
-            if plan.round == plan.rounds:
+            plan.rounds_done += 1
+            if plan.rounds_done == plan.rounds:
                 return False
             _begin_round(plan)
         if keys[plan.edge] != _DROPPED:
