@@ -65,6 +65,8 @@ def _move_times(page: Page, game: ruleshift.Game, plies: int, seed: int) -> list
         if not (plain := [code for code, each in cells.items() if each and alike[each] == 1]):
             break
         code = dice.choice(plain)
+        if page.is_checked("#analysing"):
+            page.wait_for_selector("#insight:not([inert]) .best")
         page.evaluate(ARM)
         for cell in cells[code]:
             page.mouse.click(*centres[cell])

@@ -221,6 +221,16 @@ def test_a_promotion_a_drop_a_flip_and_analysis(visit):
     expect(page.status).to_have_text("Black wins: checkmate.")
 
 
+def test_the_tap_that_promotes_does_not_also_choose_the_piece(visit):
+    Path("early.toml").write_text('parent = "chess"\n[promotion]\nregion = "*5"')
+    page = visit("early.toml", friend=True, **PHONE)
+    page.load("7k/8/8/8/2P5/8/8/K7 w - - 0 1")
+    for square in ("c4", "c5"):
+        page.touchscreen.tap(*page.point(square))
+    page.get_by_role("button", name="White rook").tap()
+    expect(page.moves).to_have_text(["c5=R"])
+
+
 def test_a_game_with_no_drawing_is_played_by_buttons(visit):
     page, start = visit("mancala", friend=True), ruleshift.load("mancala").start()
     expect(page.locator("#other-moves button")).to_have_text(start.moves())

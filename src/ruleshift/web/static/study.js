@@ -32,8 +32,8 @@ function partsOf(study) {
       return [...progress(study), ...lines("quiet")];
     case "done":
       return [
-        ...lines(""),
         reportLink(study.report, "Open the report", { class: "button primary" }),
+        ...lines(""),
         html("p", { class: "quiet" }, `Its models now play. Everything is in ${study.folder}.`),
       ];
     case "stopped":

@@ -193,6 +193,8 @@ holder.addEventListener("pointerup", (event) => {
   else if (to === from) choose(to);
 });
 
+// Otherwise the tap that opens the chooser would go on to click the button under the finger.
+holder.addEventListener("touchend", (event) => chooser.hidden || event.preventDefault());
 holder.addEventListener("pointercancel", cancel);
 holder.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && dropGhost());
 chooser.addEventListener("pointerdown", (event) => event.target === chooser && cancel());
