@@ -26,6 +26,7 @@ SPEED = {
     "control": "control:steps",
     "control-cores": "control:steps_on_all_cores",
     "swimmer": "control:swimmer",
+    "page": "page:waits",
     "signature": "signature:checksum",
 }
 STRENGTH = {
@@ -44,7 +45,7 @@ STRENGTH = {
     "calibration": "calibration:false_alarms",
 }
 PARTS = SPEED | STRENGTH
-PEERS = {"chess", "gymnasium", "pyspiel"}
+PEERS = {"chess", "playwright", "gymnasium", "pyspiel"}
 
 
 def _above_zero(kind: type[float]) -> type[float]:
