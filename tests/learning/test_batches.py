@@ -20,6 +20,7 @@ from ruleshift.learning import recipe as recipes
 from ruleshift.learning.batchplay import Hall, batch_play
 from ruleshift.learning.checkpoint import load_checkpoint
 from ruleshift.learning.devicereplay import DeviceReplay
+from ruleshift.learning.hardware import Hardware
 from ruleshift.learning.learner import VALUE_WEIGHT, Learner, find_gradients
 from ruleshift.learning.replay import new_examples
 from ruleshift.learning.selfplay import joined, self_play
@@ -159,7 +160,7 @@ def test_a_failure_in_a_gathering_ends_its_other_games(gpu):
 
 def test_a_run_moves_between_devices(gpu, monkeypatch):
     whole = recipes.for_gpus
-    small = {"least_generation": 0, "batch": 64, "side_by_side": 200}
+    small = {"batch": 64}
     monkeypatch.setattr(
         "ruleshift.learning.hardware.for_gpus", lambda *a: whole(*a).model_copy(update=small)
     )
@@ -171,6 +172,20 @@ def test_a_run_moves_between_devices(gpu, monkeypatch):
     assert gpu.launches == launches
     result = ruleshift.match("tic-tac-toe", "model:run,nodes=1", "random", games=200, device="cpu")
     assert result.wins > 130 and result.losses < 15
+
+
+def test_a_clusters_gpus_play_for_a_driver_that_has_none(gpu):
+    cores = Threads(1)
+    cores.gpus = Threads(2)
+    hardware = Hardware(GAME, cores, "auto")
+    recipe, short = hardware.recipe(600, None), hardware.recipe(10, None)
+    assert isinstance(hardware.learner(recipe, 0, None), Learner)
+    assert hardware.crew(short, 5).executor is cores
+    crew = hardware.crew(recipe, 5)
+    jobs = crew.jobs(WEIGHTS, STYLE, range(6), 0)
+    played = joined([batch.experience for batch in crew.executor.run(jobs)])
+    assert len(jobs) == gpu.launches == 2
+    assert lines(played) == lines(one_by_one(range(6)).experience)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")

@@ -7,10 +7,15 @@ import torch
 from networks import random_model
 
 import ruleshift
-from ruleshift.learning.checkpoint import load_checkpoint
+from ruleshift.kernel.launch import Device
+from ruleshift.learning.checkpoint import load_checkpoint, load_shards
+from ruleshift.learning.devicereplay import DeviceReplay
+from ruleshift.learning.selfplay import joined
+from ruleshift.learning.tensor_learner import losses_of
 from ruleshift.nets.file import FileCard, read_model_file, write_model_file
 from ruleshift.nets.model import load_model
 from ruleshift.nets.planes import Planes, planes_of
+from ruleshift.nets.playing import Answerer
 from ruleshift.nets.residual import load_residual
 from ruleshift.nets.trunk import Trunk
 
@@ -53,6 +58,17 @@ def test_its_search_takes_a_win(run, limit):
     assert (analysis.best, analysis.value) == ("c1", 1)
 
 
+def test_it_plays_and_trains_in_half_precision_as_on_a_gpu(run):
+    model, replay = load_residual(read_model_file(run)), DeviceReplay(GAME, 500, Device())
+    replay.add(joined(load_shards(run)))
+    examples, network = replay.draw(500, np.random.default_rng(0), 16), model.network(GAME)
+    whole, half = (Answerer(GAME, model, Device(), x) for x in (torch.float32, torch.float16))
+    assert torch.allclose(whole(examples.features)[1], half(examples.features)[1], atol=0.05)
+    exact, rough = (losses_of(network, examples, half)[0] for half in (False, True))
+    rough.backward()
+    assert exact.item() != rough.item() == pytest.approx(exact.item(), rel=0.02)
+
+
 def test_a_match_repeats_on_any_number_of_threads(run):
     players = f"model:{run},nodes=8", "uct,nodes=20"
     for threads in (1, 3):
@@ -80,6 +96,11 @@ def test_exported_positions_are_those_of_the_games(run):
     cells = [GAME.family.board.cell(name) for name in data["move_names"][data["moves"]]]
     assert data["move_places"][:, 0].tolist() == cells
     assert stones.any() and not stones.sum(axis=1).reshape(count, 9)[owners, cells].any()
+
+
+def test_a_run_too_short_for_a_generation_exports_all_its_positions():
+    training = ruleshift.train(GAME, games=9, export="positions.npz")
+    assert len(np.load("positions.npz")["values"]) == training.positions > 0
 
 
 def test_a_run_starts_from_a_model_of_either_kind(run):
@@ -115,6 +136,7 @@ def test_options_that_cannot_work_leave_no_folder(run):
         ({"net": "mine.py"}, "FILE.py:Class"),
         ({"width": 8}, "Use --net resnet"),
         ({"net": "resnet", "width": 10**6}, "up to 1,024"),
+        ({"net": "resnet", "width": 1000, "depth": 80}, "over 100,000,000 weights"),
         ({"start": "nothing"}, "no model here"),
         ({"start": run, "width": 64}, "has width 16"),
         ({"start": run, "net": "sparse"}, "needs a sparse network"),

@@ -22,7 +22,13 @@ from ruleshift.games.hooks import ONGOING
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
 from ruleshift.learning.blueprint import Blueprint
-from ruleshift.learning.checkpoint import Log, load_checkpoint, load_shard, save_checkpoint
+from ruleshift.learning.checkpoint import (
+    Log,
+    load_checkpoint,
+    load_shard,
+    save_checkpoint,
+    save_shard,
+)
 from ruleshift.learning.hardware import Hardware
 from ruleshift.learning.recipe import WIDTHS
 from ruleshift.learning.selfplay import Batch, Experience, Style, joined
@@ -161,6 +167,7 @@ class _Run:
     def finish(self) -> Training:
         """Cool the network and write the model."""
         steps, log = self.cooling_steps(), self.log
+        save_shard(self.folder, log, joined(self.unsaved))
         interruptible(lambda stop: self.learner.learn(self.replay, steps, stop, cool=True))
         card = card_for(
             self.game,

@@ -15,6 +15,8 @@ from ruleshift.nets.trunk import MAX_DEPTH, MAX_WIDTH
 
 WIDTH, DEPTH = 32, 3
 """About the largest that learns a small game in minutes on a CPU."""
+MAX_WEIGHTS = 100_000_000
+"""In the blocks. A run holds about ten copies of them."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ def first_network(
     own = net if isinstance(net, OwnNet) else None
     if (width or 0) > MAX_WIDTH or (depth or 0) > MAX_DEPTH:
         raise InputError(f"--width can be up to {MAX_WIDTH:,}, and --depth up to {MAX_DEPTH}.")
+    if 18 * (width or WIDTH) ** 2 * (depth or DEPTH) > MAX_WEIGHTS:
+        raise InputError(
+            f"that network would have over {MAX_WEIGHTS:,} weights. Lower --width or --depth."
+        )
     blueprint = Blueprint(own or (width or WIDTH, depth or DEPTH))
     if file:
         blueprint = _from_file(game, file, own)

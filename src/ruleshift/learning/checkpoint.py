@@ -4,6 +4,7 @@
     replay/N.safetensors       games, from position number N on
 
 Games are written before the checkpoint that lists them, so a kill at any moment leaves a whole run.
+Those of a last, partial generation are not listed: a run that goes on plays them again.
 """
 
 from pathlib import Path
@@ -58,12 +59,18 @@ def _read(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
         raise InputError(f"{path}: damaged or missing. Start again with another --out.") from None
 
 
+def save_shard(folder: Path, log: Log, new: Experience) -> list[int]:
+    """Write the latest games, if they hold positions, and return the number of the first."""
+    if not new.positions:
+        return []
+    first, shard = log.positions - new.positions, new._asdict()
+    write_file(_shard_file(folder, first), safetensors.numpy.save(shard, {"format": str(FORMAT)}))
+    return [first]
+
+
 def save_checkpoint(folder: Path, log: Log, learner: dict[str, Array], new: Experience) -> None:
     """new: the games since the last checkpoint. Drops those that have left the replay window."""
-    if positions := new.positions:
-        log.shards.append(log.positions - positions)
-        shard = safetensors.numpy.save(new._asdict(), {"format": str(FORMAT)})
-        write_file(_shard_file(folder, log.shards[-1]), shard)
+    log.shards += save_shard(folder, log, new)
     oldest = log.positions - log.recipe.window(log.positions)
     while len(log.shards) > 1 and log.shards[1] <= oldest:
         del log.shards[0]
@@ -86,3 +93,10 @@ def load_checkpoint(folder: Path) -> tuple[Log, dict[str, Array]] | None:
 
 def load_shard(folder: Path, first: int) -> Experience:
     return Experience(**_read(_shard_file(folder, first))[0])
+
+
+def load_shards(folder: Path) -> list[Experience]:
+    """All the games that the folder keeps, oldest first."""
+    return [
+        Experience(**_read(path)[0]) for path in sorted(folder.glob("replay/[0-9]*.safetensors"))
+    ]

@@ -10,7 +10,7 @@ from ruleshift.games.game import Game
 from ruleshift.games.hooks import NO_MOVE
 from ruleshift.kernel import Array
 from ruleshift.kernel.launch import Device
-from ruleshift.learning.checkpoint import load_checkpoint, load_shard
+from ruleshift.learning.checkpoint import load_shards
 from ruleshift.learning.devicereplay import DeviceReplay
 from ruleshift.learning.selfplay import joined
 from ruleshift.nets.planes import Planes, move_places
@@ -21,8 +21,7 @@ CHUNK = 2048
 
 def export_positions(game: Game, folder: Path, path: Path) -> int:
     """Write the positions of the games that the run keeps, oldest first. Returns how many."""
-    stored, planes = load_checkpoint(folder), Planes(game)
-    played = joined([load_shard(folder, first) for first in (stored[0].shards if stored else [])])
+    played, planes = joined(load_shards(folder)), Planes(game)
     shape, (maps, places) = (len(planes.names), planes.height, planes.width), move_places(game)
     count = min(played.positions, MAX_PLANE_BYTES // (2 * int(np.prod(shape))))
     replay = DeviceReplay(game, max(count, 1), Device())

@@ -30,6 +30,8 @@ GPU_CORES = 4
 """For the size of a sparse network, a GPU counts as so many cores."""
 GPU_SECONDS = 120
 """`auto` leaves a shorter run of the sparse network to the CPU, where a game ends far sooner."""
+LEAST_DESKS, GAMES_PER_DESK = 256, 8
+"""If all the games of a short run began at once, none would gain from what the others taught."""
 
 
 @dataclass
@@ -80,7 +82,8 @@ class _OwnGpu(Crew):
         if hall := self._hall:
             hall.answerer.adopt(model)
         else:
-            desks = int(min(self.recipe.side_by_side, len(indices) + later))
+            games = len(indices) + later
+            desks = int(min(self.recipe.side_by_side, games, LEAST_DESKS + games / GAMES_PER_DESK))
             answerer = Answerer(self.game, model, open_device("cuda"))
             hall = self._hall = Hall(answerer, style, self.seed, desks)
         return hall.play(indices, style.result_weight, stop, int(min(later, hall.desks)))

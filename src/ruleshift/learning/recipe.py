@@ -27,7 +27,9 @@ GAMES_PER_THREAD = 4
 LEAST_CORE_GAMES, MOST_CORE_GAMES = 48, 192
 """Side by side on a core: enough that the network's time outweighs Python's."""
 GPU_NODES = 64
-LEAST_GPU_GAMES, GPU_GAMES_PER_SECOND, FIXED_GPU_SECONDS = 4096, 64, 256
+LARGE_BATCH_SECONDS = 120
+"""A shorter run on a GPU needs many steps more than it needs efficient ones."""
+LEAST_GPU_GAMES, GPU_GAMES_PER_SECOND = 4096, 64
 """More games side by side are faster, but each takes longer, which a short run cannot wait for."""
 MAX_GPU_REPLAY_POSITIONS = 8_000_000
 GPU_REPLAY_SHARE = 0.2
@@ -143,21 +145,21 @@ def for_planes(recipe: Recipe, game: Game, jobs: int, head_start: int) -> Recipe
 
 
 def for_gpus(recipe: Recipe, game: Game, seconds: float | None, lent: int, free: int) -> Recipe:
-    """These sizes follow from a GPU's measured speed; no match has tuned them.
+    """These sizes are estimates: no match has tuned them.
 
     lent: a cluster's GPUs; with none, this machine's plays. free: its bytes, or 0 if it has none.
     """
-    of_planes = recipe.in_tensors
-    games = max(LEAST_GPU_GAMES, int(GPU_GAMES_PER_SECOND * (seconds or FIXED_GPU_SECONDS)))
-    games, least = (LEAST_GPU_GAMES, 1 << 15) if of_planes else (games, 1 << 18)
-    changes: dict[str, object] = {"for_gpu": True, "side_by_side": games}
-    if lent:  # Each of their jobs plays its games to the end.
-        least = lent * LEAST_GPU_GAMES * game.family.typical_plies
-    changes |= {"least_generation": least, "largest_generation": 4 * least}
+    of_planes, is_long = recipe.in_tensors, (seconds or 0) >= LARGE_BATCH_SECONDS
+    games = max(LEAST_GPU_GAMES, 0 if of_planes else int(GPU_GAMES_PER_SECOND * (seconds or 0)))
+    # Each job of a cluster's GPU plays its games to the end, so it must have many.
+    least = lent * LEAST_GPU_GAMES * game.family.typical_plies
+    changes: dict[str, object] = {"for_gpu": True, "side_by_side": games, "least_generation": least}
+    changes["largest_generation"] = max(least, 1 << 17 if of_planes else 1 << 20)
     if free:
         room = int(GPU_REPLAY_SHARE * free) // _row_bytes(game)
-        changes |= {"in_tensors": True, "batch": 1024 if of_planes else 4096, "rate": 2e-3}
-        changes |= {"capacity": min(MAX_GPU_REPLAY_POSITIONS, room), "reuse": 2.0}
+        batch = (256 if of_planes else 1024) * (4 if is_long else 1)
+        changes |= {"in_tensors": True, "batch": batch, "rate": 2e-3, "reuse": 2.0}
+        changes["capacity"] = min(MAX_GPU_REPLAY_POSITIONS, room)
     nodes = min(GPU_NODES * max(1, lent), MOST_NODES) if free else MOST_NODES
     style = recipe.style._replace(nodes=nodes if of_planes else max(nodes, recipe.style.nodes))
     return recipe.model_copy(update={**changes, "style": style})

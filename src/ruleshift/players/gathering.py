@@ -58,6 +58,12 @@ class NetworkPlayer(SearchPlayer):
             return _Asker(tree, self.playable, self.dice, member)
         return self.lone_searcher()
 
+    def value(self, position: Position, stop: Array) -> float | None:
+        self._searcher = self._searcher or self.new_searcher()
+        if isinstance(self._searcher, _Asker):  # A whole thought would fetch the tree from a GPU.
+            return self._searcher.ask(position, 0.0).value
+        return super().value(position, stop)
+
 
 class _Tree(NamedTuple):
     """What searches must share in order to be made together."""
@@ -65,6 +71,14 @@ class _Tree(NamedTuple):
     digest: str
     game: Game
     nodes: int
+
+
+class _Answer(NamedTuple):
+    move: int
+    value: float
+    forest: "Forest"
+    row: int
+    """Holds the tree, until the job asks again."""
 
 
 class _Dismissed(BaseException):
@@ -77,15 +91,15 @@ class _Member:
         self.asked: tuple[_Tree, Playable, tuple[Any, ...]] | None = None
         self.result: Any = None
         self._error: BaseException | None = None
-        self._answer: tuple[int, Forest, int] | None = None
+        self._answer: _Answer | None = None
         self._may_run, self._has_paused = threading.Lock(), threading.Lock()
         self._may_run.acquire()
         self._has_paused.acquire()
         threading.Thread(target=self._run, args=(job, stop), daemon=True).start()
         self._wait()
 
-    def ask(self, tree: _Tree, model: "Playable", *question: Any) -> "tuple[int, Forest, int]":
-        """On its own thread: wait for the move, and the forest and row that hold its tree."""
+    def ask(self, tree: _Tree, model: "Playable", *question: Any) -> _Answer:
+        """On its own thread: wait until the gathering has searched."""
         self.asked = tree, model, question
         self._has_paused.release()
         self._may_run.acquire()
@@ -93,7 +107,7 @@ class _Member:
             raise _Dismissed
         return self._answer
 
-    def go_on(self, answer: "tuple[int, Forest, int] | None") -> None:
+    def go_on(self, answer: _Answer | None) -> None:
         self.asked, self._answer = None, answer
         self._may_run.release()
         self._wait()
@@ -118,14 +132,14 @@ class _Asker(TreeSearcher):
         self._kind, self._model, self._member = tree, model, member
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
-        return self._ask(position, variety)[0]
+        return self.ask(position, variety).move
 
     def think(self, position: Position, stop: Array) -> Thought:
-        move, forest, row = self._ask(position, 0.0)
+        move, _, forest, row = self.ask(position, 0.0)
         self.tree = forest.tree(row)
         return self.read(move)
 
-    def _ask(self, position: Position, variety: float) -> "tuple[int, Forest, int]":
+    def ask(self, position: Position, variety: float) -> _Answer:
         return self._member.ask(self._kind, self._model, position, self.nodes, variety, self.dice)
 
 
@@ -157,8 +171,8 @@ def gather(jobs: Sequence[Callable[[Array], Any]], device: str, stop: Array) -> 
             forest = forests[tree]
             served, queues[tree] = queue[: forest.count], queue[forest.count :]
             moves = forest.search([Question(*each[2]) for each in asked[: forest.count]], stop)
-            for row, (member, move) in enumerate(zip(served, moves)):
-                member.go_on((move, forest, row))
+            for row, (member, move, value) in enumerate(zip(served, moves, forest.values())):
+                member.go_on(_Answer(move, value, forest, row))
                 line_up(member)
     finally:
         for member in members:

@@ -109,8 +109,8 @@ class Batch:
             if stop[0]:
                 self._stop.fill_(1)
             self._step()
+            self._device.check()  # A search that has failed would wait for ever.
             if not going or int((self.stages == WAITING).sum()) < going:
-                self._device.check()
                 is_wanted = refill()
                 is_going = (self.stages == WAITING) | (self.stages == NEW)
                 if not (going := int(is_going.sum())):

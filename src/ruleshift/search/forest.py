@@ -61,6 +61,10 @@ class Forest:
             each.dice[0] = dice[0]
         return roots.moves[:size].tolist()
 
+    def values(self) -> list[float]:
+        """Of the positions that were last searched, by row."""
+        return self._roots.values.tolist()
+
     def tree(self, row: int) -> Tree:
         """The tree itself on a CPU, and else a copy."""
 
@@ -73,7 +77,7 @@ class Forest:
     def _make_room(self, plies: int) -> None:
         game, (whole, real) = self.answerer.game, (np.empty((), np.int64), np.empty((), float))
         history, dice = np.empty(plies + MAX_DEPTH + 1, np.uint64), np.empty(1, np.uint64)
-        roots = Roots(game.starts[0], history, whole, whole, real, dice, whole, whole)
+        roots = Roots(game.starts[0], history, whole, whole, real, dice, whole, whole, real)
         self._roots: Any = stacked(roots, self.count, self.device)
         memory = self._trees, self._roots
         self._batch = Batch(self.answerer, self.count, self._nodes, search_step, *memory)

@@ -24,6 +24,7 @@ class Roots(NamedTuple):
     planted: Array
     """Whether the search goes on in the tree that it has."""
     moves: Array
+    values: Array
 
 
 @per_game
@@ -46,4 +47,4 @@ def search_step(
         # A position that the rules hold to be over has no edges.
         is_open = found.nodes[ROOT].edge_count > 0
         roots.moves[i] = found.moves[puct.best_edge(found, ROOT)] if is_open else NO_MOVE
-        stages[i] = DONE
+        roots.values[i], stages[i] = tree.mean_value(found.nodes[ROOT]), DONE
