@@ -29,7 +29,7 @@ STOPWATCH = """() => {
     addEventListener("pointerup", (event) => (window.released = event.timeStamp), true);
     const stop = () => window.report?.(performance.now() - released);
     const watcher = new MutationObserver(() => requestAnimationFrame(() => setTimeout(stop)));
-    watcher.observe(document.getElementById("board"), { childList: true });
+    watcher.observe(document.getElementById("move-list"), { childList: true });
 }"""
 ARM = "() => { window.shown = new Promise((done) => (window.report = done)); }"
 CENTRES = """() => [...document.querySelectorAll("#board [data-cell]")].map((cell) => {
@@ -58,14 +58,14 @@ def _opened(browser: Browser, rules: str) -> Iterator[tuple[Page, float]]:
 def _move_times(page: Page, game: ruleshift.Game, plies: int, seed: int) -> list[float]:
     """Click through a random game, leaving out the moves that need a further choice."""
     dice, position, times = random.Random(seed), game.start(), []
-    centres = page.evaluate(CENTRES)
+    centres, analysing = page.evaluate(CENTRES), page.is_checked("#analysing")
     while len(times) < plies and position.result is None:
         cells = {code: tuple(drawing.move_view(position, code).cells) for code in position.codes}
         alike = Counter(cells.values())
         if not (plain := [code for code, each in cells.items() if each and alike[each] == 1]):
             break
         code = dice.choice(plain)
-        if page.is_checked("#analysing"):
+        if analysing:
             page.wait_for_selector("#insight:not([inert]) .best")
         page.evaluate(ARM)
         for cell in cells[code]:

@@ -11,6 +11,22 @@ export function button(content, act, attributes = {}) {
   return element;
 }
 
+/** As `replaceChildren`, but what has not changed stays, so the browser need not paint it again. */
+export function renew(parent, children) {
+  const unused = new Set(parent.children);
+  const byMarkup = new Map([...unused].map((child) => [child.outerHTML, child]));
+  const wanted = children.map((child) => {
+    const same = byMarkup.get(child.outerHTML);
+    return unused.delete(same) ? same : child;
+  });
+  unused.forEach((child) => child.remove());
+  let next = parent.firstElementChild;
+  for (const child of wanted) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
 export function notify(text) {
   byId("notice-text").textContent = text;
   byId("notice").hidden = !text;

@@ -3,7 +3,7 @@
 
 import { at, cellShape, disc, drawBoard, drawPiece, html, placer, svg } from "./board.js";
 import { game, isHuman, play, watch } from "./game.js";
-import { button, byId } from "./page.js";
+import { button, byId, renew } from "./page.js";
 
 const DRAG_PIXELS = 5;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -45,21 +45,34 @@ function show() {
   const active = isHuman(scene.mover) && !game.loading;
   if (shown.scene !== scene || shown.flipped !== flipped || shown.active !== active) {
     const replied = shown.scene?.ply === scene.ply - 1 && !shown.active;
-    if (board !== game.setup.board) cursor = null;
+    if (board !== game.setup.board) cursor = picture = null;
     shown = { scene, flipped, active };
     board = game.setup.board;
     legal = active ? scene.legal : [];
     selected = press = null;
     closeChooser();
-    holder.replaceChildren(drawBoard(board, scene.position, { last: scene.last, flipped }));
+    redraw(drawBoard(board, scene.position, { last: scene.last, flipped }));
     holder.classList.toggle("draggable", legal.some((move) => sourceOf(move) !== null));
     places = board.cells.map(placer(board, flipped));
-    picture = holder.querySelector("svg");
-    picture?.append(hints, ghost);
     if (replied) slide(scene.last);
   }
   dropGhost();
   drawHints();
+}
+
+function redraw(drawing) {
+  const fresh = drawing.querySelector("svg");
+  if (!picture) {
+    holder.replaceChildren(drawing);
+    picture = fresh;
+    return picture?.append(hints, ghost);
+  }
+  renew(picture, [...fresh.children, hints, ghost]);
+  for (const name of ["viewBox", "aria-label"]) {
+    if (picture.getAttribute(name) !== fresh.getAttribute(name)) picture.setAttribute(name, fresh.getAttribute(name));
+  }
+  picture.nextElementSibling?.remove();
+  picture.after(...drawing.querySelectorAll("pre"));
 }
 
 function slide([from, to]) {
@@ -83,7 +96,7 @@ function drawHints() {
     return at([x + 0.32, y - 0.32], diamond(0.13));
   });
   const frame = (spot, kind) => (spot === null ? [] : [at(placeOf(spot), cellShape(board, kind, 0.92))]);
-  hints.replaceChildren(...frame(selected, "selected"), ...dots, ...badges, ...frame(cursor, "cursor"));
+  renew(hints, [...frame(selected, "selected"), ...dots, ...badges, ...frame(cursor, "cursor")]);
 }
 
 function dropGhost() {
