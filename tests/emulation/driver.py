@@ -135,7 +135,7 @@ def installed(capability):
     c_void_p.in_dll(library, "find").value = ctypes.cast(driver.finder, c_void_p).value
 
     from cuda.core import ObjectCode
-    from numba.cuda import codegen
+    from numba.cuda import codegen, cuda_paths
     from numba.cuda.cudadrv import nvrtc
 
     code_library, load = codegen.CUDACodeLibrary, codegen.CUDACodeLibrary.get_cufunc
@@ -148,5 +148,6 @@ def installed(capability):
     if not is_installed("nvidia-nvjitlink", "nvidia-cuda-nvrtc"):
         # The extra `dev` spares the download of these two, so the compiler stops at PTX.
         nvrtc.get_supported_ccs = lambda: [capability]
+        cuda_paths._get_nvrtc_path = lambda: None
         code_library.get_cubin = lambda code: ObjectCode.from_cubin(code.get_asm_str().encode())
     return driver

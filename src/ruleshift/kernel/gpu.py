@@ -3,9 +3,9 @@
 With NUMBA_ENABLE_CUDASIM=1 and NUMBA_DISABLE_JIT=1 it is Numba's simulator, over CPU tensors.
 """
 
-import importlib.util
 import threading
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import numba
@@ -36,11 +36,11 @@ def obstacle() -> str | None:
     """Why no GPU can be used, and the fix."""
     if numba.config.ENABLE_CUDASIM:
         return None if numba.config.DISABLE_JIT else "Numba's simulator needs NUMBA_DISABLE_JIT=1"
-    if not torch.version.cuda:
-        return f"PyTorch {torch.__version__} is built without CUDA. Install a CUDA build of it"
+    if not (torch.version.cuda or "").startswith("13."):
+        return f"PyTorch {torch.__version__} is not built for CUDA 13. Install a build that is"
     if not torch.cuda.is_available():
         return "PyTorch finds none. Check that nvidia-smi lists one, with a driver for CUDA 13"
-    if not importlib.util.find_spec("numba_cuda"):
+    if not find_spec("numba_cuda"):
         return "numba-cuda is missing. Run: pip install 'ruleshift[cuda]'"
     if torch.cuda.get_device_capability() < LEAST_CAPABILITY:
         return f"{torch.cuda.get_device_name()} is older than compute capability 7.5"
