@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+HAS_GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)
 
-.PHONY: demo test bench
+.PHONY: demo test bench gpu-check
 
 # A three-minute study of torpedo chess; it prints where the report is.
 demo: .venv/.installed
@@ -17,8 +18,17 @@ test: .venv/.installed-dev
 	  "chromium on PATH: 'apt install chromium' or 'dnf install chromium', or link to Chrome."
 
 # Speed and strength beside the peers. For the long form: make bench ARGS=--full
-bench: .venv/.installed-bench
+bench: .venv/.installed-bench $(if $(HAS_GPU),.venv/.installed-gpu)
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# On a real GPU: the kernels' tests, the speed targets, and the Elo after 8 minutes of chess.
+gpu-check: .venv/.installed-gpu
+	$(BIN)/python -m benchmarks.gpu
+	$(BIN)/pytest -q tests/gpu
+	$(BIN)/python -m benchmarks gpu
+	run=runs/gpu-check-$$(date +%Y%m%d-%H%M%S) && \
+	  $(BIN)/ruleshift train chess --from-scratch --minutes 8 --device cuda --out $$run && \
+	  $(BIN)/python -m benchmarks elo --model $$run
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -31,4 +41,8 @@ bench: .venv/.installed-bench
 
 .venv/.installed-bench: .venv/.installed-dev benchmarks/requirements.txt
 	$(PIP) --requirement benchmarks/requirements.txt
+	touch $@
+
+.venv/.installed-gpu: .venv/.installed-bench benchmarks/requirements-gpu.txt
+	$(PIP) --editable '.[cuda]' --requirement benchmarks/requirements-gpu.txt
 	touch $@

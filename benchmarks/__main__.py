@@ -27,6 +27,7 @@ SPEED = {
     "control-cores": "control:steps_on_all_cores",
     "swimmer": "control:swimmer",
     "page": "page:waits",
+    "gpu": "gpu:against_targets",
     "signature": "signature:checksum",
 }
 STRENGTH = {

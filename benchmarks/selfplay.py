@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -63,19 +63,25 @@ def _self_player(game: ruleshift.Game, model: Model) -> Callable[[], int]:
     return play
 
 
-def _pgx_speeds(game: ruleshift.Game, model: Model, options: Options) -> dict[int, float]:
-    name, best = PGX[game.name]
-    batches = [max(1, int(best * factor)) for factor in BATCH_FACTORS] if options.full else [best]
+def pgx_speeds(
+    game: str,
+    widths: Sequence[int],
+    simulations: int,
+    batches: Sequence[int],
+    seconds: float,
+    platform: str = "cpu",
+) -> dict[int, float]:
     job = {
-        "game": name,
-        "widths": model.widths,
-        "simulations": usual_recipe(game).style.nodes,
+        "game": game,
+        "widths": widths,
+        "simulations": simulations,
         "batches": batches,
-        "seconds": options.seconds,
+        "seconds": seconds,
         "cache": str(cache_folder() / "jax"),
     }
-    command = [sys.executable, str(Path(__file__).with_name("pgx_selfplay.py")), json.dumps(job)]
-    return dict(zip(batches, json.loads(subprocess.check_output(command))))
+    program = Path(__file__).with_name("pgx_selfplay.py")
+    printed = subprocess.check_output([sys.executable, program, platform, json.dumps(job)])
+    return dict(zip(batches, json.loads(printed)))
 
 
 def against_pgx(options: Options) -> Iterator[Row]:
@@ -84,10 +90,13 @@ def against_pgx(options: Options) -> Iterator[Row]:
     for game in map(ruleshift.load, options.among(PGX)):
         model = untrained(game)
         ours = rate(_self_player(game, model), options.seconds)
-        theirs = _pgx_speeds(game, model, options)
+        (name, best), simulations = PGX[game.name], usual_recipe(game).style.nodes
+        factors = BATCH_FACTORS if options.full else [1]
+        batches = [max(1, int(best * factor)) for factor in factors]
+        theirs = pgx_speeds(name, model.widths, simulations, batches, options.seconds)
         batch = max(theirs, key=theirs.__getitem__)
         sizes = "-".join(map(str, model.widths))
-        note = f"{usual_recipe(game).style.nodes} simulations, widths {sizes}, its batch {batch}"
+        note = f"{simulations} simulations, widths {sizes}, its batch {batch}"
         yield Row(
             game.name, ours, NODES_PER_SECOND, "pgx + mctx", theirs[batch], note, {"pgx": theirs}
         )
