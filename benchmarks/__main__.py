@@ -23,6 +23,7 @@ SPEED = {
     "perft": "python_chess:perft",
     "pgn": "python_chess:pgn",
     "threads": "selfplay:scaling",
+    "resnet": "networks:residual",
     "control": "control:steps",
     "control-cores": "control:steps_on_all_cores",
     "swimmer": "control:swimmer",
