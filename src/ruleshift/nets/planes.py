@@ -84,7 +84,7 @@ class Planes(nn.Module):
             elif block.name in FACTS or block.name.startswith(COUNTS):
                 wide += [(*mark, features, 0 * features) for mark in _marks(block, axes)]
         self.names: list[str] = [name for name, *_ in local + wide]
-        self._local, self._wide = len(local), len(wide)
+        self.local, self._wide = len(local), len(wide)
         area = self.height * self.width * len(local)
         shape = game.features.size, 1 + max(axis for _, axis, *_ in local + wide)
         places, amounts = np.full(shape, area + len(wide)), np.zeros(shape, np.float32)
@@ -98,11 +98,11 @@ class Planes(nn.Module):
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         size, board = len(features), (self.height, self.width)
-        area, active = self.height * self.width * self._local, features.flatten()
+        area, active = self.height * self.width * self.local, features.flatten()
         flat = self.amounts.new_zeros(size, area + self._wide + 1)
         places, amounts = (x.index_select(0, active) for x in (self.places, self.amounts))
         flat.scatter_(1, places.view(size, -1), amounts.view(size, -1))
-        local = flat[:, :area].view(size, *board, self._local)
+        local = flat[:, :area].view(size, *board, self.local)
         wide = flat[:, None, None, area:-1].expand(size, *board, self._wide)
         # The planes of a cell lie side by side, which is how convolutions are fastest.
         return torch.cat([local, wide], dim=3).permute(0, 3, 1, 2)
