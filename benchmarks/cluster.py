@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import ruleshift
@@ -114,7 +114,7 @@ def _overhead(workers: Executor, options: Options) -> Iterator[Row]:
         workers.warm_up(rung.jobs(1)[0])
         count = int(workers.threads * options.seconds / rung.sample(0.2)[1]) + 1
         yield _compared(f"study of {rung.name}", functools.partial(rung.play, count), workers)
-    game, games = ruleshift.load("chess"), int(700 * workers.threads * options.seconds)
+    game, games = ruleshift.load("chess"), int(350 * workers.threads * options.seconds)
 
     def train(executor: Executor) -> object:
         with tempfile.TemporaryDirectory() as folder:
@@ -122,22 +122,17 @@ def _overhead(workers: Executor, options: Options) -> Iterator[Row]:
             return Path(training.model).read_bytes()
 
     warm_up(game, workers)
-    yield _compared(f"training on {games:,} games of chess", train, workers, turns=(0, 1))
+    yield _compared(f"training on {games:,} games of chess", train, workers)
 
 
-def _compared(
-    name: str,
-    work: Callable[[Executor], object],
-    workers: Executor,
-    turns: Sequence[int] = (0, 1, 1, 0),
-) -> Row:
-    """The same work on threads (0) and on the workers (1), in turns."""
-    seconds, results = [0.0, 0.0], []
-    for side in turns:
+def _compared(name: str, work: Callable[[Executor], object], workers: Executor) -> Row:
+    """The same work on threads, and then on the workers."""
+    seconds, results = [], []
+    for executor in (Threads(workers.threads), workers):
         began = time.perf_counter()
-        results.append(work(workers if side else Threads(workers.threads)))
-        seconds[side] += time.perf_counter() - began
-    same = "the same" if all(each == results[0] for each in results) else "DIFFERENT"
+        results.append(work(executor))
+        seconds.append(time.perf_counter() - began)
+    same = "the same" if results[0] == results[1] else "DIFFERENT"
     note = f"{seconds[1]:.1f} s against {seconds[0]:.1f} s; {same} results"
     return Row(name, 100 * (seconds[1] / seconds[0] - 1), "% over threads", note=note)
 
