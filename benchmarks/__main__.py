@@ -46,7 +46,8 @@ STRENGTH = {
     "best-play": "best_play:known_answers",
     "calibration": "calibration:false_alarms",
 }
-PARTS = SPEED | STRENGTH
+CLUSTER = {"cluster": "cluster:overhead", "saturation": "cluster:saturation"}
+PARTS = SPEED | STRENGTH | CLUSTER
 PEERS = {"chess", "playwright", "gymnasium", "pyspiel"}
 
 
