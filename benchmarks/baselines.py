@@ -10,7 +10,7 @@ from sb3_contrib import ARS
 from sb3_contrib.common.vec_env import AsyncEval
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
 from ruleshift.learning.random_search.run import EPISODES_BETWEEN_TESTS, TEST_SIZES
 from ruleshift.learning.random_search.settings import Defaults
@@ -29,8 +29,9 @@ MOST_DIRECTIONS = 8
 torch.set_num_threads(1)
 
 
-def _standardised(task: str) -> VecNormalize:
-    return VecNormalize(make_vec_env(task), norm_reward=False)
+def _environment(task: str, usual: Defaults) -> VecEnv:
+    env = make_vec_env(task)
+    return VecNormalize(env, norm_reward=False) if usual.variant.startswith("v2") else env
 
 
 def ars_speed(task: str, usual: Defaults, seconds: float, cores: int) -> float:
@@ -38,7 +39,7 @@ def ars_speed(task: str, usual: Defaults, seconds: float, cores: int) -> float:
     directions = min(usual.directions, MOST_DIRECTIONS)
     model = ARS(
         "LinearPolicy",
-        _standardised(task),
+        _environment(task, usual),
         n_delta=directions,
         n_top=min(usual.top, directions),
         learning_rate=usual.step,
@@ -48,7 +49,7 @@ def ars_speed(task: str, usual: Defaults, seconds: float, cores: int) -> float:
     )
     workers, timer = None, time.process_time
     if cores > 1:
-        makers = [functools.partial(_standardised, task)] * cores
+        makers = [functools.partial(_environment, task, usual)] * cores
         workers, timer = AsyncEval(makers, model.policy), time.perf_counter
         workers.get_obs_rms()  # Waits until they have started.
     # `learn` would end the workers after each call, so its loop is repeated here.

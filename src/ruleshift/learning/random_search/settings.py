@@ -23,14 +23,15 @@ class Defaults(NamedTuple):
 
 
 PAPER = {
-    "Swimmer": Defaults(0.02, 0.01, 1, 1),
+    "Swimmer": Defaults(0.02, 0.01, 1, 1, variant="v1"),
     "Hopper": Defaults(0.01, 0.025, 8, 4, 1.0),
     "HalfCheetah": Defaults(0.02, 0.03, 32, 4),
     "Walker2d": Defaults(0.03, 0.025, 40, 30, 1.0),
     "Ant": Defaults(0.015, 0.025, 60, 20, 1.0),
     "Humanoid": Defaults(0.02, 0.0075, 230, 230, 5.0),
 }
-"""Those of Mania, Guy and Recht, as RL Baselines3 Zoo and the authors' README give them."""
+"""Those of Mania, Guy and Recht, as RL Baselines3 Zoo and the authors' README give them. On
+Swimmer the paper's best variant is V1."""
 OTHER_TASKS = Defaults(0.02, 0.03, 16, 8)
 BOARD_GAMES = Defaults(0.02, 0.03, 16, 8, variant="v1-t")
 ES_STEP, ES_NOISE = 0.01, 0.02
