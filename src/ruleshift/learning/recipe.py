@@ -20,7 +20,7 @@ NODES_PER_THREAD = 16
 """One learner keeps up with the positions that threads play at this many nodes each."""
 FEW_THREADS, MOST_THREADS = 16, 64
 """Searches are deepened for this many, in a short run and in a long one."""
-LONG_GAME_PLIES = 128
+LONG_GAME_PLIES = 144
 """Beyond a few threads, a shorter game gets more nodes for each, as its nodes cost less."""
 GAMES_PER_THREAD = 4
 """In a generation, at least; with fewer, most threads would wait for the longest game."""
@@ -106,7 +106,7 @@ def recipe_for(
     nodes = LEAST_NODES * (cpu_seconds / 240) ** 0.3
     # Deep searches make long generations, of which a short run would have too few.
     busy = min(threads, MOST_THREADS, max(FEW_THREADS, int(seconds))) if seconds else 0
-    fed = max(busy, FEW_THREADS + round((busy - FEW_THREADS) * max(1, LONG_GAME_PLIES / plies)))
+    fed = round(busy * max(1, LONG_GAME_PLIES / plies)) if busy > FEW_THREADS else busy
     if start:  # Shallower searches than a model learned from would teach it to play worse.
         nodes = max(nodes, LEAST_NODES * (start.card.positions / 4e6) ** 0.33)
     style = Style(
