@@ -43,6 +43,9 @@ STRENGTH = {
     "lms": "methods:lms",
     "q": "methods:q_learning",
     "methods": "methods:tournament",
+    "pretrain-images": "pretraining:images",
+    "pretrain-chess": "pretraining:chess",
+    "few-games": "few_games:move_prediction",
     "best-play": "best_play:known_answers",
     "calibration": "calibration:false_alarms",
 }

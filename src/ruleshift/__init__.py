@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ruleshift.api.boards import Goban, play_on
     from ruleshift.api.match import match
     from ruleshift.api.playroom import Playroom
+    from ruleshift.api.pretrain import pretrain
+    from ruleshift.api.probe import probe
     from ruleshift.api.rules import list_games, list_sections, rules_toml, show_rules
     from ruleshift.api.study import study
     from ruleshift.api.thinker import Search, Thinker
@@ -42,6 +44,8 @@ _HOMES = {
     "play_on": "api.boards",
     "match": "api.match",
     "Playroom": "api.playroom",
+    "pretrain": "api.pretrain",
+    "probe": "api.probe",
     "list_games": "api.rules",
     "list_sections": "api.rules",
     "rules_toml": "api.rules",
@@ -98,6 +102,8 @@ __all__ = [
     "match",
     "play_on",
     "player",
+    "pretrain",
+    "probe",
     "read_games",
     "rules_toml",
     "show_rules",

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 import ruleshift
-from ruleshift.cli import engine, match, options, play, results, train, tune
+from ruleshift.cli import engine, match, options, play, representations, results, train, tune
 from ruleshift.cli.progress import showing_progress
 from ruleshift.cli.terminal import say, show
 from ruleshift.errors import InputError
@@ -160,6 +160,8 @@ def analyse(
 
 app.command(play.play, sort_key=5.5)
 app.command(engine.engine, sort_key=5.7)
+app.command(representations.pretrain, sort_key=7)
+app.command(representations.probe, sort_key=8)
 
 
 @app.command(sort_key=6)
