@@ -42,11 +42,14 @@ def standardised(parts: list[torch.Tensor]) -> list[torch.Tensor]:
 
     The mean variance is added to each feature's own, so that a rare one is not blown up.
     """
-    mean, variance = parts[0].mean(dim=0), parts[0].var(dim=0)
+    mean, variance = (first := parts[0].float()).mean(dim=0), first.var(dim=0)
     varies = variance > 1e-12
     mean, variance = mean[varies], variance[varies]
     scale = ((variance + variance.mean()) / 2).rsqrt()
-    return [functional.pad(x[:, varies].sub_(mean).mul_(scale), (0, 1), value=1.0) for x in parts]
+    scaled = [torch.ones(len(part), len(mean) + 1) for part in parts]
+    for part, out in zip(parts, scaled):
+        out[:, :-1].copy_(part[:, varies]).sub_(mean).mul_(scale)
+    return scaled
 
 
 def _loss(logits: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:

@@ -170,7 +170,9 @@ def _sparse(networks: dict[str, tuple[Model, Game]], samples: Positions) -> Read
 
     def raw(rows: Array) -> Layers:
         features = active(samples.game, rows)
-        counts = torch.zeros(len(rows), samples.game.features.size)
-        return {"features": counts.scatter_add_(1, features, torch.ones(features.shape))[:, 1:]}
+        counts = torch.zeros(len(rows), samples.game.features.size, dtype=torch.int16)
+        return {
+            "features": counts.scatter_add_(1, features, counts.new_ones(features.shape))[:, 1:]
+        }
 
     return Readers(functools.partial(read, trained), functools.partial(read, fresh), raw)

@@ -108,7 +108,7 @@ class Pretrainer:
                 if time.monotonic() > report_at:
                     report_at = time.monotonic() + REPORT_SECONDS
                     left = clock.left if clock.budget else None
-                    progress(Progress("pretraining", min(1, share), left, f"{log.steps:,} steps"))
+                    progress(Progress("pretraining", min(1, share), left, f"step {log.steps:,}"))
                 if time.monotonic() > save_at:
                     save_at = time.monotonic() + SAVE_SECONDS
                     self._save()
