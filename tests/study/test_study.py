@@ -129,6 +129,15 @@ def test_set_openings_are_played_where_they_are_legal(copy):
     assert (gap.one.after, gap.other.after) == (["d1"], ["a1"])
 
 
+def test_two_spellings_of_one_opening_are_played_once(copy):
+    report = ruleshift.study(variant(), out=copy, opening=["b2", "B2"], **FIXED)
+    for game in report.games:
+        one, other = (each.results for each in game.set_openings)
+        assert one == other
+        rounds = [record.tags["Round"] for record in ruleshift.read_games(copy / one.records)]
+        assert rounds == [str(number) for number in range(1, 21)]
+
+
 def test_players_with_favourite_lines_are_made_to_vary():
     report = ruleshift.study("connect-four", nodes=[100], games=60)
     assert report.games[0].rungs[0].distinct > 45

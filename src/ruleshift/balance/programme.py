@@ -30,9 +30,13 @@ class Programme:
         study, game = self.study, subject.game
         if study.players.search and study.players.search.variety:
             yield self._series(subject, "second", aim, game)
+        # Two spellings of an opening share one ledger, which only one series may write.
+        openings: dict[str, Series] = {}
         for moves in study.standing.openings:
             with contextlib.suppress(IllegalMove):
-                yield self.opening(subject, moves, aim)
+                series = self.opening(subject, moves, aim)
+                openings[series.label] = series
+        yield from openings.values()
         if other_side := self._reversed(game):
             yield self._series(subject, "reversed", aim, other_side)
         if aim > 1:
