@@ -27,6 +27,13 @@ def test_the_drawn_game_is_fairest_and_the_folder_holds_it():
         ruleshift.tune("tic-tac-toe", **LINES, target="shortest", out="run")
 
 
+def test_fresh_games_that_repeat_each_other_are_warned_of():
+    """Each of the few ways to get two in a row on 2x2 comes up again and again."""
+    tiny = {"width": 2, "height": 2, "line": 2}
+    result = ruleshift.tune("mnk", changes=tiny, vary={"swap": [False, True]}, games=100, threads=1)
+    assert f"only {result.confirmation.distinct} different game" in result.summary[-1]
+
+
 def test_an_interrupted_search_goes_on_to_the_same_result():
     def interrupt(progress):
         if progress.stage == "playing" and progress.fraction > 0.3:

@@ -9,12 +9,13 @@ import pydantic
 from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.findings import Tally
 from ruleshift.balance.intervals import difference
+from ruleshift.balance.verdicts import FAIR_MARGIN
+from ruleshift.balance.wording import counted
+from ruleshift.balance.words.caveats import FEW_DISTINCT
 from ruleshift.tuning.settings import Setting
 from ruleshift.tuning.standing import EVEN, Standing, Target, miss
 from ruleshift.tuning.state import State
 
-FAIR_MARGIN = 0.05
-"""A score this near to even is fair."""
 DRAWISH = 0.5
 MOST_NAMED = 6
 Fairness: TypeAlias = Literal["fair", "unfair", "unsure"]
@@ -88,6 +89,11 @@ def result_of(
         summary += _on_fairness(trials, fresh, standing)
     if ties:
         summary.append(_on_ties([trials[index].label for index in ties], len(trials)))
+    if fresh.distinct < FEW_DISTINCT * fresh.games:
+        summary.append(
+            f"Take care: the fresh games hold only {counted(fresh.distinct, 'different game')}, "
+            "so the figures describe the player's favourite lines."
+        )
     if fresh.unfinished:
         summary.append(f"{fresh.unfinished:,} of the fresh games reached the move cap unfinished.")
     return Tuning(
@@ -109,7 +115,7 @@ def _share(share: Estimate) -> str:
 
 
 def _figures(fresh: Tally, target: Target) -> str:
-    games = f"In {fresh.games:,} fresh game{'s' * (fresh.games != 1)}"
+    games = f"In {counted(fresh.games, 'fresh game')}"
     if fresh.games == fresh.unfinished:
         return f"{games}, none finished, so nothing is known of its results."
     facts = f"the first player scored {_share(fresh.first_player_score)}"
