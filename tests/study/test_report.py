@@ -8,26 +8,39 @@ import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ruleshift
+from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.analysis import analyse
 from ruleshift.balance.casting.variety import LEVELS
 from ruleshift.balance.evidence import Evidence, Games
-from ruleshift.balance.findings import Gain, Learning, Match, Report, Review, Search, Stage
+from ruleshift.balance.findings import (
+    BestPlay,
+    Gain,
+    Learning,
+    Match,
+    Report,
+    Review,
+    Search,
+    Stage,
+)
 from ruleshift.balance.inquiries.exhibits import exhibits
 from ruleshift.balance.ledger import Entry
 from ruleshift.balance.measures import Sample
 from ruleshift.balance.plan import Request
 from ruleshift.balance.study import Notes, Roster
 from ruleshift.balance.subjects import subjects_of
+from ruleshift.balance.words.caveats import caveats
 from ruleshift.balance.words.summary import summary
 from ruleshift.learning.summary import Point
-from ruleshift.measures import first_moves
+from ruleshift.measures import first_moves, opening_tree
 from ruleshift.plots.axes import Axis
 from ruleshift.records import Record
 from ruleshift.report import render, write_report
 from ruleshift.report.charts import marked
+from ruleshift.report.page import tables_of
 
 EVEN = (400, 200, 400, 0)
 FILE = "1/training/model.safetensors"
@@ -187,6 +200,78 @@ def test_games_that_never_finish_support_no_claim():
     assert {each.verdict for each in report.comparisons} == {"unsure"}
     assert "%" not in " ".join(report.summary)
     assert "unknown" in Page(report).text
+
+
+def test_a_game_that_never_finishes_is_not_ranked_as_the_most_decisive():
+    report = invented({10: (0, 0, 0, 50)}, {10: EVEN}, {10: (300, 400, 300, 0)})
+    assert [rank.name for rank in report.ranking] == ["narrow", "narrower", "connect-four"]
+    assert tables_of(report)["ranking"].rows[-1][2:4] == [None, None]
+    assert "connect-four (" not in " ".join(report.summary[1:])
+
+
+@pytest.mark.parametrize(
+    ("counts", "remedy"),
+    [((42, 20, 38, 0), "in all should tell."), ((400, 200, 400, 300), "so raise --max-moves.")],
+)
+def test_open_fairness_says_what_would_settle_it(counts, remedy):
+    [sentence] = [each for each in invented({10: counts}).summary if "itself is fair" in each]
+    assert sentence.endswith(remedy)
+
+
+@pytest.mark.parametrize(("wins", "hinted"), [(30, False), (80, True)])
+def test_three_deep_games_alone_are_no_hint_of_best_play(wins, hinted):
+    def agree(found):
+        found.notes.best_play = BestPlay(value=1, nodes=9000, results=[1, 1, 1])
+
+    report = invented({10: (900, 100, 0, 0), 40: (wins, 100 - wins, 0, 0)}, change=agree)
+    assert report.games[0].best_play.value == 1
+    [(_, verdict, *evidence)] = tables_of(report)["best-play"].rows
+    assert evidence == ["3 won by the first player", 9000, wins / 100]
+    assert verdict == ("Not proved; perhaps a win for the first player" if hinted else "Unknown")
+    assert hinted or "best play" not in " ".join(report.summary)
+
+
+@pytest.mark.parametrize(
+    ("early", "halfway", "falling"), [(6, 4.5, True), (6, 3.9, False), (4.5, 4.4, False)]
+)
+def test_entropy_that_training_is_still_taking_away_is_marked(early, halfway, falling):
+    def add_entropy(found):
+        game, diversity = ruleshift.load("connect-four"), found.notes.diversity
+        diversity.network = opening_tree(game, lambda _: np.full(7, 1 / 7), plies=2, lines=2)
+        diversity.checkpoints = [
+            Estimate(value=n, low=n - 0.1, high=n + 1) for n in (early, halfway)
+        ]
+
+    report = invented({10: EVEN}, change=add_entropy)
+    assert report.games[0].diversity.network.entropy.value == pytest.approx(math.log(49))
+    assert any("variety is confusion" in caveat for caveat in report.caveats) == falling
+
+
+def test_a_change_with_think_time_that_rests_on_few_games_is_called_luck():
+    few, many = ({10: EVEN, 40: (3 * n, n, n, 0)} for n in (1, 100))
+    assert "the change in the first player's score may be luck" in " ".join(invented(few).summary)
+    assert "luck" not in " ".join(invented(many).summary)
+
+
+def test_a_ranking_of_like_games_is_called_luck():
+    report = invented({10: EVEN}, {10: (405, 190, 405, 0)}, {10: (395, 210, 395, 0)})
+    assert report.summary[0].endswith("though that order may be luck.")
+
+
+def test_no_probability_is_shown_as_certain():
+    page = render(invented({10: EVEN}, {10: (50, 900, 50, 0)}, {10: (500, 0, 500, 0)}))
+    cells = page.split('aria-label="more decisive"')[1].split("</table>")[0]
+    assert cells.count("&gt;99%") == cells.count("&lt;1%") == 3
+
+
+def test_the_second_setting_is_compared_with_its_own_think_time():
+    report = invented({10: EVEN, 40: EVEN}, {10: (600, 200, 200, 0), 40: (200, 200, 600, 0)})
+    score = report.comparisons[0]
+    score.second_setting = score.ladder[1]
+    assert not any("openings decide" in caveat for caveat in caveats(report))
+    assert "at 40 positions a move" in tables_of(report)["second-setting"].rows[0][-1]
+    score.second_setting = score.ladder[1].model_copy(update={"nodes": 10})
+    assert any("openings decide" in caveat for caveat in caveats(report))
 
 
 @pytest.mark.parametrize(

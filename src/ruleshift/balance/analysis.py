@@ -137,11 +137,13 @@ def _balance(
     sample = evidence.ladder[headline].sample
     outlook = verdicts.edge(SCORE.outlook(sample))
     minutes = verdicts.minutes_to_settle(outlook, margin, headline, _counts(evidence), seconds)
+    hangs = verdicts.fairness(verdicts.edge(SCORE.extremes(sample))) == "unsure"
     return Balance(
         verdict=verdict,
         margin=margin,
         trend=verdicts.trend(list(edges.values()), margin),
         minutes_to_settle=minutes if verdict == "unsure" else None,
+        needs_higher_cap=verdict == "unsure" and hangs,
         armies=_armies(evidence, evidence.reversed, rungs, opener) if evidence.reversed else None,
     )
 
@@ -233,7 +235,7 @@ def _comparison(
 
 
 def _ranking(samples: Mapping[str, Sample]) -> list[Rank]:
-    """The most decisive first."""
+    """The most decisive first, and last any of which no game finished."""
     ranks = []
     for name, sample in samples.items():
         others, draws = {n: s for n, s in samples.items() if n != name}, DRAWS.estimate(sample)
@@ -245,4 +247,4 @@ def _ranking(samples: Mapping[str, Sample]) -> list[Rank]:
                 better_for_first={n: SCORE.chance_higher(sample, s) for n, s in others.items()},
             )
         )
-    return sorted(ranks, key=lambda rank: -rank.decisive.value)
+    return sorted(ranks, key=lambda r: (not samples[r.name].finished.games, -r.decisive.value))

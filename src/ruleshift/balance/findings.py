@@ -26,6 +26,10 @@ from ruleshift.nets.model import SearchName
 from ruleshift.solving.results import Flaw
 
 Value = Literal[1, 0, -1]
+BACKING = 2 / 3
+"""The share of ordinary games that must end as the deepest ones did, for those to be a hint."""
+FAST_FALL = 0.25
+"""Of the entropy at the first checkpoint. In chess variants that need no new ideas, it is 0.1."""
 
 
 class ModelFigures(BaseModel):
@@ -171,6 +175,7 @@ class Balance(BaseModel):
     margin: float
     trend: Trend
     minutes_to_settle: int | None
+    needs_higher_cap: bool = False
     armies: Armies | None
 
 
@@ -203,6 +208,14 @@ class Diversity(BaseModel):
     """For a player who knows the baseline."""
     divergence_back: Divergence | None = None
     """Of the baseline, for a player who knows this game."""
+
+    @property
+    def is_still_falling(self) -> bool:
+        """Whether training took much of the entropy away, and had not stopped doing so."""
+        if not (self.network and self.checkpoints):
+            return False
+        first, last, now = self.checkpoints[0], self.checkpoints[-1], self.network.entropy
+        return now.high < min((1 - FAST_FALL) * first.value, last.low)
 
 
 class Exhibit(BaseModel):
@@ -269,6 +282,21 @@ class GameReport(Review):
 
     def rung(self, nodes: int) -> Rung:
         return next(rung for rung in self.rungs if rung.nodes == nodes)
+
+    @property
+    def backing(self) -> float | None:
+        """The share of the longest think time's games that ended with best play's value."""
+        played = [rung for rung in self.rungs if rung.games]
+        if self.best_play.value is None or not played:
+            return None
+        rung = played[-1]
+        counts = {1: rung.first_wins, 0: rung.draws, -1: rung.second_wins}
+        return counts[self.best_play.value] / rung.games
+
+    @property
+    def hints_at_best_play(self) -> bool:
+        """Three games often agree by luck, so alone they are no hint."""
+        return not self.best_play.proven and (self.backing or 0) >= BACKING
 
     def called(self, first_move: str) -> str:
         return self.move_names.get(first_move, first_move)

@@ -160,6 +160,11 @@ class Measure(ABC):
             found, spread = self._change(sample.finished, baseline.finished, False)
         return spread.median().widen(found)
 
+    def extremes(self, sample: Sample) -> Estimate:
+        """Where the unfinished games alone leave the value, with no luck at all."""
+        least, most = (self._extreme(sample, up).value for up in (False, True))
+        return Estimate(value=least, low=least, high=most)
+
     def hangs_on_unfinished(self, variant: Sample, baseline: Sample) -> bool:
         """Whether the unfinished games alone would leave the verdict open, with no luck at all."""
         least, most = (self._change(variant, baseline, up)[0].value for up in (False, True))

@@ -76,10 +76,11 @@ def _openings(report: Report) -> Iterator[Table]:
     yield Table.of(
         "entropy",
         [GAME, ("Moves", COUNT), *((title, NUMBER) for title in titles), ("Bare network", NUMBER),
-         ("After search", NUMBER)],
+         ("After search", NUMBER), ("Still falling", TEXT)],
         (
             [game.name, tree.plies, *[None] * (stages - len(own.checkpoints)), *own.checkpoints,
-             own.entropy, own.search.entropy if own.search else None]
+             own.entropy, own.search.entropy if own.search else None,
+             ("Yes, fast" if own.is_still_falling else "Not seen") if own.checkpoints else None]
             for game in report.games
             if (tree := (own := game.diversity).network or own.search)
         ),

@@ -97,6 +97,8 @@ class Spot(NamedTuple):
     name: str
     diversity: Estimate
     decisive: Estimate
+    is_doubtful: bool
+    """Its entropy was still falling."""
 
 
 class Scatter(NamedTuple):
@@ -109,9 +111,10 @@ class Scatter(NamedTuple):
 
 def scatter(report: Report) -> Scatter | None:
     spots = [
-        Spot(place, rank.name, entropy, rank.decisive)
+        Spot(place, rank.name, entropy, rank.decisive, own.is_still_falling)
         for place, rank in enumerate(report.ranking, 1)
-        for own in [report.game(rank.name).diversity]
+        if (game := report.game(rank.name)).rung(report.headline_nodes).finished
+        for own in [game.diversity]
         if (entropy := own.entropy or (own.search and own.search.entropy))
     ]
     x = Axis.over(end for spot in spots for end in (spot.diversity.low, spot.diversity.high))

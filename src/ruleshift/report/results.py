@@ -1,13 +1,15 @@
 """The tables of who wins, and of how far that can be trusted."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ruleshift.arena.estimate import Estimate
-from ruleshift.balance.findings import Finding, Report
+from ruleshift.balance.findings import Comparison, Finding, GameReport, Report, Rung
 from ruleshift.balance.measures import LENGTHS, MeasureName
 from ruleshift.balance.verdicts import edge
-from ruleshift.balance.wording import OUTCOMES, in_units, signed, unit
+from ruleshift.balance.wording import OUTCOMES, in_units, listed, signed, think_time, unit
 from ruleshift.report.table import (
+    CHANCE,
     CHANGE,
     COUNT,
     ELO,
@@ -35,6 +37,7 @@ FAIRNESS = {
     "unsure": "Not settled",
 }
 TRENDS = {"holds": "Holds", "fades": "Fades", "flips": "Flips", "unsure": "Not settled"}
+ENDS = {1: "won by the first player", 0: "drawn", -1: "won by the second", None: "unfinished"}
 GAME, GAMES, NODES = ("Game", TEXT), ("Games", COUNT), ("Think time", COUNT)
 FIGURES = [(TITLES["first_player_score"], SHARE), ("Draw rate", SHARE), ("Length", NUMBER)]
 
@@ -76,14 +79,21 @@ def _results(report: Report) -> Iterator[Table]:
     )
     yield Table.of(
         "set-openings",
-        [("Opening", TEXT), GAME, GAMES, *FIGURES],
+        [("Opening", TEXT), GAME, NODES, GAMES, *FIGURES],
         (
-            [each.moves, game.name, r.games, r.first_player_score, r.draw_rate, r.length]
+            [each.moves, game.name, r.nodes or None, r.games, *_figures(r)]
             for number in range(len(report.games[0].set_openings))
             for game in report.games
             if (r := (each := game.set_openings[number]).results)
         ),
     )
+
+
+def _figures(rung: Rung) -> list[Cell]:
+    """With no finished game, the score and the draw rate are only stand-ins."""
+    if not rung.finished:
+        return [None, None, rung.length]
+    return [rung.first_player_score, rung.draw_rate, rung.length]
 
 
 def _rankings(report: Report) -> Iterator[Table]:
@@ -93,9 +103,9 @@ def _rankings(report: Report) -> Iterator[Table]:
         [("Rank", COUNT), GAME, ("Decisive", SHARE), FIGURES[0], FIGURES[2],
          ("Opening entropy", NUMBER)],
         (
-            [place, game.name, rank.decisive, game.first_player_score, game.length,
-             game.diversity.entropy]
+            [place, game.name, score and rank.decisive, score, length, game.diversity.entropy]
             for place, (rank, game) in enumerate(zip(report.ranking, games), 1)
+            for score, _, length in [_figures(game.rung(report.headline_nodes))]
         ),
     )  # fmt: skip
     for name, field in (
@@ -104,7 +114,7 @@ def _rankings(report: Report) -> Iterator[Table]:
     ):
         yield Table.of(
             name,
-            [GAME, *((game.name, ROUND_SHARE) for game in games)],
+            [GAME, *((game.name, CHANCE) for game in games)],
             (
                 [rank.name, *(getattr(rank, field).get(game.name) for game in games)]
                 for rank in report.ranking
@@ -142,7 +152,12 @@ def _fairness(report: Report) -> Iterator[Table]:
             for each in game.fairest_openings
         ),
     )
-    yield Table.of("best-play", [GAME, ("With best play", TEXT), ("Evidence", TEXT)], _best(report))
+    yield Table.of(
+        "best-play",
+        [GAME, ("With best play", TEXT), ("The deepest games", TEXT), ("Their think time", COUNT),
+         ("Other games that ended so", ROUND_SHARE)],
+        map(_best, report.games),
+    )  # fmt: skip
 
 
 def _armies_word(verdict: str) -> str:
@@ -150,14 +165,21 @@ def _armies_word(verdict: str) -> str:
     return words.get(verdict, "Not settled")
 
 
-def _best(report: Report) -> Iterator[list[str]]:
-    for game in report.games:
-        best = game.best_play
-        guess = f"{'A' if best.proven else 'Perhaps a'} {OUTCOMES[best.value]}"
-        result = "Unknown" if best.value is None else guess
-        how = "agree, which may be luck" if best.value is not None else "leave it open"
-        deep = f"No proof. {len(best.results)} games at {best.nodes or 0:,} positions a move {how}"
-        yield [game.name, result, "Proved" if best.proven else deep if best.nodes else "No proof"]
+def _best(game: GameReport) -> list[Cell]:
+    best = game.best_play
+    if best.proven:
+        return [game.name, f"Proved: a {OUTCOMES[best.value]}", None, None, None]
+    result = f"Not proved; perhaps a {OUTCOMES[best.value]}"
+    counts = Counter(best.results)
+    ends = [f"{counts[value]} {words}" for value, words in ENDS.items() if counts[value]]
+    deepest = listed(ends) if ends else None
+    return [
+        game.name,
+        result if game.hints_at_best_play else "Unknown",
+        deepest,
+        best.nodes,
+        game.backing,
+    ]
 
 
 def _comparisons(report: Report) -> Iterator[Table]:
@@ -187,16 +209,16 @@ def _comparisons(report: Report) -> Iterator[Table]:
         "second-setting",
         [("Variant", TEXT), ("Measure", TEXT), ("Headline", TEXT), ("Second setting", TEXT)],
         (
-            [each.variant, TITLES[each.measure], *(_brief(f, each.measure) for f in (each, second))]
+            [each.variant, TITLES[each.measure], *(_brief(f, each) for f in (each, second))]
             for each in report.comparisons
             if (second := each.second_setting)
         ),
     )
     yield Table.of(
         "second-setting-results",
-        [GAME, GAMES, *FIGURES],
+        [GAME, NODES, GAMES, *FIGURES],
         (
-            [game.name, rung.games, rung.first_player_score, rung.draw_rate, rung.length]
+            [game.name, rung.nodes or None, rung.games, *_figures(rung)]
             for game in report.games
             if (rung := game.second_setting)
         ),
@@ -219,8 +241,10 @@ def _scaled(estimate: Estimate, measure: MeasureName) -> Estimate:
     return Estimate(**{end: in_units(value, measure) for end, value in estimate})
 
 
-def _brief(found: Finding, measure: MeasureName) -> str:
+def _brief(found: Finding, headline: Comparison) -> str:
+    measure = headline.measure
     change = f"{signed(found.difference.value, measure)} {unit(measure)}"
+    change += f" at {think_time(found.nodes)}" if found.nodes != headline.nodes else ""
     return f"{change}: {verdict_word(found.verdict, measure).lower()}"
 
 

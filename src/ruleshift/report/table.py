@@ -20,8 +20,12 @@ class Style(NamedTuple):
     form: str
     factor: float = 1
     suffix: str = ""
+    is_chance: bool = False
+    """Such a number is never shown as certain."""
 
     def spell(self, number: float, bare: bool = False) -> str:
+        if self.is_chance and not 0.005 < number < 0.995:
+            return "<1%" if number < 0.5 else ">99%"
         text = format(self.factor * number, self.form)
         text = text.lstrip("+-") if not text.strip("+-0.") else text
         return text.replace("-", MINUS) + ("" if bare else self.suffix)
@@ -29,6 +33,7 @@ class Style(NamedTuple):
 
 TEXT, COUNT, NUMBER, FINE = Style(""), Style(",.0f"), Style(",.1f"), Style(".2f")
 ROUND_SHARE, SHARE, FINE_SHARE = (Style(f".{digits}f", 100, "%") for digits in range(3))
+CHANCE = ROUND_SHARE._replace(is_chance=True)
 POINTS, CHANGE, FINE_CHANGE, ELO = Style("+.1f", 100), Style("+,.1f"), Style("+.2f"), Style("+.0f")
 
 

@@ -10,7 +10,7 @@ from ruleshift.balance.casting.cast import Cast
 from ruleshift.balance.casting.variety import StudyPlayer
 from ruleshift.balance.findings import BestPlay, Variety
 from ruleshift.balance.inquiries.allowance import Allowance
-from ruleshift.balance.study import Study
+from ruleshift.balance.study import Notes, Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.compute.threads import run_jobs
 from ruleshift.players.searchers import most_tree_nodes
@@ -45,8 +45,13 @@ def try_proofs(cast: Cast, allowance: Allowance) -> None:
         )
         if proof.value is not None:
             found = {"value": proof.value, "line": proof.line, "first_moves": proof.first_moves}
-            notes.best_play = BestPlay.model_validate({**found, "proven": True})
+            _note(notes, BestPlay.model_validate({**found, "proven": True}))
         study.save_notes(subject, notes)
+
+
+def _note(notes: Notes, found: BestPlay) -> None:
+    """The review holds the game that shows it, and so is due again."""
+    notes.best_play, notes.reviewed = found, ("", 0)
 
 
 def _show(study: Study, subject: Subject, step: Progress) -> None:
@@ -79,7 +84,7 @@ def play_deeply(cast: Cast, allowance: Allowance) -> None:
             study.show(Progress("Playing deeply", 0.0, detail=subject.name))
             most = min(MOST_NODES, most_tree_nodes(subject.game) // _at_once(study))
             work = functools.partial(_unsampled, cast, subject)
-            notes.best_play = part.grow(work, LEAST_NODES, most, FIXED_DEPTH * max(_ladder(study)))
+            _note(notes, part.grow(work, LEAST_NODES, most, FIXED_DEPTH * max(_ladder(study))))
             study.save_notes(subject, notes)
 
 

@@ -146,5 +146,5 @@ class Reviewer:
         differs = baseline and baseline.game.rules.digest != self.game.rules.digest
         if not (differs and use and use.used and use.withheld and use.same_start):
             return []
-        unused = solving.unused_rule(self.records, use.used.games + use.withheld.games)
+        unused = solving.unused_rule(self.records[: use.games], use.used.games + use.withheld.games)
         return [unused] if unused else []

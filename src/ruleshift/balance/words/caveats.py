@@ -9,6 +9,7 @@ from ruleshift.balance.schedule import HEADLINE_GAMES
 from ruleshift.balance.wording import counted, duration, listed
 
 FEW_DISTINCT = 0.5
+MANY_COMPARISONS = 10
 TOPICS: dict[MeasureName, str] = {
     "first_player_score": "the first player's score",
     "draw_rate": "the draw rate",
@@ -20,7 +21,13 @@ TOPICS: dict[MeasureName, str] = {
 def caveats(report: Report) -> list[str]:
     """First what is particular to this study."""
     found = [caveat for game in report.games for caveat in _of_game(game, report)]
+    found += _of_unfinished(report)
     found += [caveat for each in report.comparisons for caveat in _of_comparison(each)]
+    if len(report.comparisons) >= MANY_COMPARISONS:
+        found.append(
+            "There are many comparisons. Luck alone makes up to one in twenty higher or lower, "
+            f"and this report has {len(report.comparisons)}. Doubt one that only just clears zero."
+        )
     if min(game.rung(report.headline_nodes).games for game in report.games) < HEADLINE_GAMES:
         found.append(
             f"The sample is small. No think time reached {HEADLINE_GAMES} games of each rule set, "
@@ -40,6 +47,8 @@ def players_of(report: Report) -> str:
     each = min(len(game.models) for game in report.games)
     ancestors = _ancestors(report)
     start = f"a trained model of {listed(ancestors)}" if ancestors else "nothing"
+    if ancestors and not all(model.started_from for model in models):
+        start += " or from nothing"
     return (
         f"{each} computer players for each game, which taught themselves for about "
         f"{duration(fmean(model.seconds for model in models))}, starting from {start}"
@@ -63,6 +72,11 @@ def _of_players(report: Report) -> Iterator[str]:
             "clearly beats the one with half of its training. A longer study in another folder "
             "may find otherwise."
         )
+    if falling := [game.name for game in report.games if game.diversity.is_still_falling]:
+        yield (
+            f"Some of the variety is confusion. In {listed(falling)}, the opening entropy fell by "
+            "over a quarter in training and had not stopped, so better players would show less."
+        )
     yield (
         "The players are not experts. Weaker players decide more games by mistakes, so experts "
         "usually draw more, and a rule may matter differently to them. Trust a finding more if it "
@@ -84,11 +98,23 @@ def _of_comparison(found: Comparison) -> Iterator[str]:
             f"Think time decides a finding. Beside {found.baseline}, {topic} is greater at "
             f"{nodes['higher']:,} positions a move, but smaller at {nodes['lower']:,}."
         )
-    if found.second_setting and {found.verdict, found.second_setting.verdict} == {
-        "higher",
-        "lower",
-    }:
+    second = found.second_setting
+    verdicts = {each.verdict for each in found.ladder if second and each.nodes == second.nodes}
+    if second and {*verdicts, second.verdict} == {"higher", "lower"}:
         yield f"The openings decide a finding. The second setting moves {topic} the other way."
+
+
+def _of_unfinished(report: Report) -> Iterator[str]:
+    stopped = [
+        f"{rung.unfinished:,} of the {counted(rung.games, 'headline game')} of {game.name}"
+        for game in report.games
+        if (rung := game.rung(report.headline_nodes)).unfinished
+    ]
+    if stopped:
+        yield (
+            f"Some games did not finish. The move cap stopped {listed(stopped)}. They are not "
+            "counted as draws: the intervals allow for any way they might have ended."
+        )
 
 
 def _of_game(game: GameReport, report: Report) -> Iterator[str]:
@@ -108,12 +134,6 @@ def _of_game(game: GameReport, report: Report) -> Iterator[str]:
         yield (
             f"The second player starts. In {game.name} the start position gives the first move to "
             'the other side, but "first player" still means the side that usually has it.'
-        )
-    if rung.unfinished:
-        yield (
-            f"Some games did not finish. The cap of {counted(game.max_moves, 'move')} stopped "
-            f"{rung.unfinished:,} of the {counted(rung.games, 'headline game')} of {game.name}. "
-            "They are not counted as draws: the intervals allow for any way they might have ended."
         )
     if rung.distinct == 1 < rung.games:
         yield (

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ruleshift.balance.findings import Comparison, GameReport, Report
-from ruleshift.balance.measures import LENGTHS, MeasureName
+from ruleshift.balance.findings import Balance, Comparison, GameReport, Rank, Report, Rung
+from ruleshift.balance.intervals import difference
+from ruleshift.balance.measures import LENGTHS, SHARE_MARGIN, MeasureName
 from ruleshift.balance.wording import (
     OUTCOMES,
     amount,
@@ -17,6 +18,7 @@ from ruleshift.balance.wording import (
     think_time,
 )
 from ruleshift.balance.words.caveats import TOPICS, players_of
+from ruleshift.measures.intervals import TAIL
 
 SENTENCES = 6
 LINE_MOVES = 6
@@ -130,12 +132,11 @@ def _of_one(report: Report, game: GameReport) -> Iterator[Sentence]:
         yield Sentence(ALWAYS, _fairness(game))
         yield from _alone(report, game)
     yield from _fairest(game)
-    best = game.best_play
-    if not best.proven and best.value is not None:
+    if game.hints_at_best_play:
         yield Sentence(
             SPARE,
-            f"With best play {game.name} may be a {OUTCOMES[best.value]}: the deepest games all "
-            "ended so, which is no proof.",
+            f"With best play {game.name} may be a {OUTCOMES[game.best_play.value]}: the deepest "
+            "games all ended so, as did most others, which is no proof.",
         )
 
 
@@ -167,12 +168,14 @@ def _compared(report: Report, comparison: Comparison) -> Sentence:
             urgency, f"{_CLAIMS[measure].format(words[verdict])} {variant}: {figures}{trend}."
         )
     question = _CLAIMS[measure].format(f"{words['higher']} or {words['lower']}").lower()
-    remedy = f"about {minutes(comparison.minutes_to_settle or 0)} in all should tell"
-    if comparison.needs_higher_cap:
-        remedy = "unfinished games could reverse it, so raise --max-moves"
-    return Sentence(
-        urgency, f"It is not settled whether {question} {variant} ({figures}); {remedy}."
-    )
+    text = f"It is not settled whether {question} {variant} ({figures}); {_remedy(comparison)}."
+    return Sentence(urgency, text)
+
+
+def _remedy(doubt: Comparison | Balance) -> str:
+    if doubt.needs_higher_cap:
+        return "unfinished games could reverse it, so raise --max-moves"
+    return f"about {minutes(doubt.minutes_to_settle or 0)} in all should tell"
 
 
 def _fairness(game: GameReport) -> str:
@@ -183,7 +186,8 @@ def _fairness(game: GameReport) -> str:
         army, move = (signed(e.value, "draw_rate") for e in (armies.army, armies.first_move))
         figures += f"; {game.first_seat}'s army is worth {army} points and the first move {move}"
     if fairness.verdict == "unsure":
-        return f"It is not settled whether {game.name} itself is fair: {figures}."
+        remedy = _remedy(fairness)
+        return f"It is not settled whether {game.name} itself is fair: {figures}; {remedy}."
     return f"Taken on its own, {game.name} {_FAIRNESS[fairness.verdict]}: {figures}."
 
 
@@ -223,7 +227,8 @@ def _alone(report: Report, game: GameReport) -> Iterator[Sentence]:
             f"From {shallow.nodes:,} to {think_time(deep.nodes)}, the first player's score goes "
             f"from {percent(shallow.first_player_score.value)} to "
             f"{percent(deep.first_player_score.value)}, and draws from "
-            f"{percent(shallow.draw_rate.value)} to {percent(deep.draw_rate.value)}.",
+            f"{percent(shallow.draw_rate.value)} to {percent(deep.draw_rate.value)}"
+            f"{_luck(shallow, deep)}.",
         )
     if game.first_moves:
         first = game.first_moves[0]
@@ -233,17 +238,37 @@ def _alone(report: Report, game: GameReport) -> Iterator[Sentence]:
         )
 
 
+def _luck(shallow: Rung, deep: Rung) -> str:
+    """The longest think time has few games, so a large change may mean nothing."""
+    shares: tuple[MeasureName, ...] = ("first_player_score", "draw_rate")
+    changes = {each: difference(deep.estimate(each), shallow.estimate(each)) for each in shares}
+    doubts = [
+        TOPICS[each]
+        for each, change in changes.items()
+        if abs(change.value) > SHARE_MARGIN and change.low <= 0 <= change.high
+    ]
+    return f"; the change in {listed(doubts)} may be luck" if doubts else ""
+
+
+def _order(ranks: Sequence[Rank]) -> str:
+    """The two ends were picked from all the pairs, so they must differ by more than two would."""
+    pairs = len(ranks) * (len(ranks) - 1) / 2
+    if ranks[0].more_decisive[ranks[-1].name] < 1 - TAIL / pairs:
+        return ", though that order may be luck"
+    close = any(a.more_decisive[b.name] < 1 - TAIL for a, b in itertools.pairwise(ranks))
+    return ", though neighbours may swap places" * close
+
+
 def _of_several(report: Report, topics: Sequence[GameReport]) -> Iterator[Sentence]:
     games = [game for game in report.games if _finished(report, game)]
     ranks = [rank for rank in report.ranking if rank.name in {game.name for game in games}]
     if ranks and ranks[0].decisive.value > ranks[-1].decisive.value:
         most, least = ranks[0], ranks[-1]
-        close = any(a.more_decisive[b.name] < 0.975 for a, b in itertools.pairwise(ranks))
         yield Sentence(
             URGENT,
             f"Of the {len(ranks)} games, {most.name} had the most decisive results "
             f"({percent(most.decisive.value)} won) and {least.name} the fewest "
-            f"({percent(least.decisive.value)}){', though neighbours may swap places' * close}.",
+            f"({percent(least.decisive.value)}){_order(ranks)}.",
         )
     for measure in ("draw_rate", "first_player_score", "length"):
         if found := [each for each in report.comparisons if each.measure == measure]:
@@ -254,7 +279,7 @@ def _of_several(report: Report, topics: Sequence[GameReport]) -> Iterator[Senten
     parts = [
         f"{claim} in {_some(names) if len(names) < len(topics) else 'all of them'}"
         for verdict, claim in (
-            ("fair", "the sides are even"),
+            ("fair", "the sides are about even"),
             ("first", "the first player is favoured"),
             ("second", "the second player is favoured"),
             ("unsure", "fairness is still open"),
@@ -282,7 +307,8 @@ def _grouped(report: Report, found: Sequence[Comparison]) -> str:
         others = f"it is not settled for {rest}"
         parts.append(others if parts else f"no change in {TOPICS[measure]} is settled")
     moves = " moves" * (measure == "length")
-    figure = f" ({_figures(report, found[0])['other']}{moves})" if not baselines else ""
+    known = not baselines and _finished(report, report.game(against))
+    figure = f" ({_figures(report, found[0])['other']}{moves})" if known else ""
     return f"Compared with {against}{figure}, {'; '.join(parts)}."
 
 
