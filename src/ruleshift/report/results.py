@@ -170,7 +170,7 @@ def _best(game: GameReport) -> list[Cell]:
     if best.proven:
         return [game.name, f"Proved: a {OUTCOMES[best.value]}", None, None, None]
     result = f"Not proved; perhaps a {OUTCOMES[best.value]}"
-    counts = Counter(best.results)
+    counts = Counter[int | None](best.results)
     ends = [f"{counts[value]} {words}" for value, words in ENDS.items() if counts[value]]
     deepest = listed(ends) if ends else None
     return [
