@@ -194,16 +194,15 @@ class _Costs:
             steps = recipe.steps_for(POSITIONS)
             return _cpu(lambda: own.learn(replay, steps, running)) / POSITIONS
 
-        def between_generations() -> None:
+        def taking_stock() -> None:
             workers.hold.pack(learner.playable(), set())
             for tensor in learner.state().values():
                 tensor.copy()
 
-        self.learning = learning(learner)
+        self.learning = learning(learner) + _cpu(taking_stock) / recipe.largest_generation
         # With next to nothing in a batch, little is left but the Python, which holds the GIL.
         tiny = recipe.model_copy(update={"batch": 1, "widths": (32, 32, 32)})
         self.python = learning(Learner(game, tiny, 0))
-        self.pause = _cpu(between_generations)
         self.words = (
             f"a position at {recipe.style.nodes:,} nodes: {1e6 * self.playing:,.0f} us on a "
             f"worker, {1e6 * self.learning:.0f} us in the learner ({1e6 * self.python:.1f} of "
@@ -220,7 +219,7 @@ def _training_load(
     assert recipes.count(recipe) == len(recipes)
     costs, generation = _Costs(game, recipe, workers, seconds), recipe.largest_generation
     for cores in CORES:
-        pause = costs.pause + min(cores, generation / game.family.typical_plies) * message / 2
+        pause = min(cores, generation / game.family.typical_plies) * message / 2
         note = f"{costs.words}, {generation * costs.learning:.2f} s learning, {pause:.2f} s pause"
         load = cores * costs.learning / costs.playing
         yield Row(

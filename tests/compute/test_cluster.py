@@ -11,9 +11,11 @@ import pytest
 import ruleshift
 from benchmarks.sealed import ADDRESS, HEAD, SealedCluster, obstacle
 from ruleshift.cli import run
+from ruleshift.nets.devices import gpu_at_hand
 from ruleshift.rules.reader import BUNDLED
 
 ON_CLUSTER = f"--cluster {ADDRESS} --device cpu"
+CARDS = "CUDA_VISIBLE_DEVICES"
 PATIENCE = 600
 """For a command that may have to compile on a busy machine."""
 
@@ -99,22 +101,27 @@ def test_ctrl_c_ends_a_match_and_keeps_its_games(cluster):
 
 
 def test_a_gpu_has_a_worker_of_its_own_and_killed_workers_are_replaced(cluster):
-    """The first node claims a GPU, which is enough for Ray to hand it out."""
+    """The first node claims a GPU. Ray hands it out, though no kernel could run on it."""
     script = f"""
 import functools, os, ruleshift
 from ruleshift.arena.games import play_games
+from ruleshift.compute import actors
 from ruleshift.compute.cluster import executor_for
+def usable(address, gpus, device, check=actors._usable):
+    print(*actors.Pool(gpus, actors.Hold(id), 1).run([functools.partial(os.getenv, "{CARDS}")]))
+    return check(address, gpus, device)
+actors._usable = usable
 game = ruleshift.load("tic-tac-toe")
 players = [ruleshift.player("random", game)] * 2
 play = functools.partial(play_games, game, players, range(999), seed=0)
 with executor_for("{ADDRESS}", 1, "auto") as pool:
-    print(*pool.gpus.run([functools.partial(os.getenv, "CUDA_VISIBLE_DEVICES")]))
+    print(pool.gpus and "usable")
     for there, here in zip(play(threads=pool), play(threads=1), strict=True):
         assert (there.index, there.codes) == (here.index, here.codes)
         for worker in pool.workers * (there.index == 100):
             worker.end()
 """
-    assert output_of(cluster.python("-c", script)) == "0\n"
+    assert output_of(cluster.python("-c", script)) == f"0\n{'usable' if gpu_at_hand() else None}\n"
 
 
 def test_an_address_where_no_cluster_answers_is_one_clear_error(cluster):

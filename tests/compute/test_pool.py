@@ -35,6 +35,11 @@ def executor(request):
     return Threads(3) if request.param == "threads" else pool_of(Mortal(), Mortal(), Mortal())
 
 
+class Absent(Mortal):
+    def is_ready(self):
+        return False
+
+
 def square(number, stop):
     if number < 0:
         raise ruleshift.RulesError("a negative number")
@@ -102,11 +107,16 @@ def test_a_job_that_kills_every_worker_is_given_up():
         list(pool_of(Mortal(lives=0)).run(squares([1])))
 
 
+def test_a_dead_nodes_idle_workers_are_not_blamed_on_the_job_that_finds_them(monkeypatch):
+    monkeypatch.setattr(Mortal, "successor", lambda self: Absent())
+    workers = pool_of(*(Mortal(lives=0) for _ in range(2 * pool.MOST_TRIES)), Mortal())
+    assert list(workers.run(squares([3]))) == [9]
+
+
 def test_a_pool_with_no_worker_left_says_so(monkeypatch):
     monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.2)
-    monkeypatch.setattr(Mortal, "is_ready", lambda self: False)
     with pytest.raises(ConnectionError, match="every worker is gone"):
-        list(pool_of(Mortal()).run(squares([1])))
+        list(pool_of(Absent()).run(squares([1])))
 
 
 def test_short_jobs_travel_together_and_long_ones_are_handed_back(monkeypatch):
@@ -136,6 +146,16 @@ def test_an_array_is_sent_again_if_it_changes_and_dropped_once_it_is_gone():
     del array
     list(workers.run(squares([1])))
     assert not worker.holds and not workers.hold.crates and worker.station._shelf.lacks(1)
+
+
+def test_cargo_that_is_sent_ahead_goes_once_to_each_node_and_is_stored_once(monkeypatch):
+    workers, array, asked = pool_of(Mortal(), Mortal(), Mortal()), np.ones(5000), []
+    monkeypatch.setattr(Mortal, "send_ahead", lambda self, tickets: asked.append(tickets))
+    workers.workers[0].node = "another"
+    workers.send_ahead((array, np.ones(3)))
+    assert next(workers.run([functools.partial(total, array)]))[0] == 5000
+    [ticket] = workers.hold.crates.values()
+    assert [each is ticket for [each] in asked] == [True, True]
 
 
 def test_work_that_cannot_travel_is_refused_in_words():

@@ -25,6 +25,7 @@ from ruleshift.learning.learner import VALUE_WEIGHT, Learner, find_gradients
 from ruleshift.learning.replay import new_examples
 from ruleshift.learning.selfplay import joined, self_play
 from ruleshift.learning.tensor_learner import TensorLearner, losses_of
+from ruleshift.nets import devices
 from ruleshift.nets.inputs import features_of
 from ruleshift.nets.playing import Answerer
 from ruleshift.players.gathering import gather
@@ -140,6 +141,30 @@ def test_the_cpu_keeps_deep_searches_and_alpha_beta(gpu):
     assert device("random", nodes=200) == "cuda"
     assert device("random", nodes=20_000) == device("random", ms=5) == "cpu"
     assert device("random", nodes=200, search="alphabeta") == device("uct", nodes=200) == "cpu"
+
+
+@pytest.mark.parametrize(
+    ("threads", "nodes", "games", "expected"),
+    [
+        (2, 800, 1000, "cuda"),
+        (2, 800, 999, "cpu"),
+        (2, 20, 10**6, "cpu"),  # The Python between moves would take longer than the searches.
+        (16, 1000, 10**6, "cpu"),  # No more games than a full batch are ever side by side.
+    ],
+)
+def test_auto_leaves_to_the_cores_what_they_finish_sooner(
+    monkeypatch, threads, nodes, games, expected
+):
+    monkeypatch.setattr(devices, "gpu_at_hand", lambda: True)
+    players = [ModelPlayer(GAME, MODEL, nodes=nodes)] * 2
+    assert seating(players, Threads(threads), "auto", games).device == expected
+
+
+def test_looking_for_a_card_that_is_not_there_does_not_import_pytorch():
+    script = "import sys; from ruleshift.nets.devices import gpu_obstacle;"
+    script += "gpu_obstacle(); print('torch' in sys.modules)"
+    has_card = "nvidia-smi" not in (reason := devices.gpu_obstacle() or "") and "pip" not in reason
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == f"{has_card}\n"
 
 
 def test_a_failure_in_a_gathering_ends_its_other_games(gpu):

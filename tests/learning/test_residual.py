@@ -7,7 +7,14 @@ import torch
 from networks import random_model
 
 import ruleshift
+from ruleshift.arena.together import seating
+from ruleshift.compute.threads import Threads
+from ruleshift.games.hooks import ONGOING
 from ruleshift.kernel.launch import Device
+from ruleshift.kernel.stopping import new_stop_flag
+from ruleshift.learning.alphazero import train_alphazero
+from ruleshift.learning.batchplay import Hall
+from ruleshift.learning.blueprint import Blueprint
 from ruleshift.learning.checkpoint import load_checkpoint, load_shards
 from ruleshift.learning.devicereplay import DeviceReplay
 from ruleshift.learning.selfplay import joined
@@ -82,6 +89,33 @@ def test_stopping_and_going_on_equals_one_run():
     ruleshift.train(GAME, games=200, out="parts", threads=2, **SMALL)
     assert load_checkpoint(Path("parts"))[0].steps
     assert len({load_residual(read_model_file(out)).digest for out in ("whole", "parts")}) == 1
+
+
+def test_games_that_a_deadline_cuts_short_teach_but_do_not_count(monkeypatch):
+    def stop_at_the_first_end(hall):
+        ended = collect(hall)
+        stop[0] |= len(ended[0]) > 0
+        return ended
+
+    collect, play, stop = Hall._collect, Hall.play, new_stop_flag()
+    monkeypatch.setattr(Hall, "_collect", stop_at_the_first_end)
+    monkeypatch.setattr(
+        Hall, "play", lambda hall, games, weight, _: play(hall, games, weight, stop)
+    )
+    training = train_alphazero(GAME, Path(), games=20, seed=0, threads=1, start=Blueprint((8, 1)))
+    played = joined(load_shards(Path()))
+    assert 0 < training.games == np.count_nonzero(played.results != ONGOING) < len(played.plies)
+    assert training.positions == played.positions
+
+
+def test_auto_keeps_a_deep_rival_on_all_the_cores(run, monkeypatch):
+    def device(rival, threads):
+        players = [ruleshift.player(text, GAME) for text in (f"model:{run},nodes=800", rival)]
+        return seating(players, Threads(threads), "auto", 100).device
+
+    monkeypatch.setattr("ruleshift.nets.devices.gpu_at_hand", lambda: True)
+    assert device("random", 4) == device("uct,nodes=50", 4) == device("uct,ms=99", 1) == "cuda"
+    assert device("uct,nodes=50000", 4) == device("uct,ms=99", 4) == "cpu"
 
 
 def test_exported_positions_are_those_of_the_games(run):
@@ -175,6 +209,9 @@ def test_a_module_of_ones_own_runs_only_where_it_is_named():
     assert not Path("ran").exists()
     assert ruleshift.match(GAME, "model:run,net=mine.py:Net,nodes=50", "random", games=8).wins > 4
     assert Path("ran").exists()
+    Path("blind.py").write_text(text.replace("self.body(x)", "self.body(0 * x)"))
+    twins = (ruleshift.player(f"model:run,net={x}.py:Net", GAME) for x in ("mine", "blind"))
+    assert len({each.digest for each in twins}) == 2  # Or one would answer for both in a match.
     Path("mine.py").write_text(text.replace("64", "48"))
     with pytest.raises(ruleshift.ModelError, match="do not fit Net"):
         ruleshift.player("model:run,net=mine.py:Net", GAME)

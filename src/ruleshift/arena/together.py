@@ -18,6 +18,9 @@ CORE_JOBS, MIXED_JOBS, GPU_JOBS = 16, 256, 4096
 """Side by side: on a core; on a GPU against a player that takes a core; and on a GPU alone."""
 GAMES_PER_THREAD = 500
 """With fewer games than this for each thread, cores finish a sparse network's games sooner."""
+NODES_PER_MOVE = 50
+"""The Python round a gathered move takes as long as a core's search of about so many nodes."""
+NODES_PER_MS = 750
 
 
 class Seating(NamedTuple):
@@ -35,10 +38,25 @@ def seating(players: Sequence[Player], executor: Executor, device: str, games: i
     costly = any(each.gathers_on("cpu") for each in networks)
     on_gpu = sum(each.gathers_on("cuda") for each in networks)
     alone = on_gpu and on_gpu == sum(isinstance(each, SearchPlayer) for each in players)
-    worth = device == "cuda" or games >= GAMES_PER_THREAD * executor.threads
-    if (costly or (alone and worth)) and may_use_gpu(players[0].game, device, bool(executor.gpus)):
+    wanted = (costly or alone) and (device == "cuda" or _gpu_pays(players, executor, games, costly))
+    if wanted and may_use_gpu(players[0].game, device, bool(executor.gpus)):
         return Seating("cuda", GPU_JOBS if alone else MIXED_JOBS)
     return Seating("cpu", CORE_JOBS if costly else 0)
+
+
+def _gpu_pays(players: Sequence[Player], executor: Executor, games: int, costly: bool) -> bool:
+    """An estimate. Each GPU has one core for the Python, and for any search that it cannot take."""
+    gpus = executor.gpus.threads if executor.gpus else 1
+    if not costly and min(games, gpus * GPU_JOBS) < GAMES_PER_THREAD * executor.threads:
+        return False
+    whole = left = 0.0
+    for each in (x for x in players if isinstance(x, SearchPlayer)):
+        cost, is_taken = 1.0, False
+        if isinstance(each, NetworkPlayer):
+            cost, is_taken = each.node_cost, each.gathers_on("cuda")
+        work = each.ms * NODES_PER_MS if each.ms else each.nodes * cost
+        whole, left = whole + work, left + (NODES_PER_MOVE if is_taken else work)
+    return left / gpus < whole / executor.threads
 
 
 def run_together(

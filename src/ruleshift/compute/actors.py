@@ -27,10 +27,10 @@ CONNECT_SECONDS = 15.0
 FREEING_SECONDS = 5.0
 """The cores of a command that has just ended take a moment to come free."""
 FIRST_SECONDS, NEXT_SECONDS = 25.0, 10.0
-"""The waits for workers to start. Any that are later join in when they can."""
+"""The waits for workers to start. Cores that are later join in when they can."""
 CORE, GPU = {"num_cpus": 1}, {"num_cpus": 0, "num_gpus": 1}
 _OPTIONS = {"max_concurrency": 8, "enable_task_events": False}
-"""Threads for the parcels that wait their turn, and one more to hear of a stop."""
+"""Threads for the parcels that wait their turn, and more to fetch, and to hear of a stop."""
 
 
 @contextmanager
@@ -49,6 +49,7 @@ def joined(address: str, own_threads: int, device: str) -> Iterator[Pool]:
         gpus: list[Any] = [_Actor(kind, GPU) for _ in range(cards)]
         cleanup.callback(lambda: [actor.end() for actor in cores + gpus])
         _greet(address, cores + gpus)
+        gpus[:] = _usable(address, gpus, device)
         pool = Pool(cores, hold, own_threads)
         pool.gpus = Pool(gpus, hold, own_threads) if gpus else None
         yield pool
@@ -98,18 +99,32 @@ def _greet(address: str, actors: list["_Actor"]) -> None:
     while waiting and time.monotonic() < end:
         for greeting in wait(waiting, POLL_SECONDS, FIRST_COMPLETED).done:
             waiting.pop(greeting).is_ready()
-            end = time.monotonic() + NEXT_SECONDS
+            end = max(end, time.monotonic() + NEXT_SECONDS)
     if not any(each.host for each in actors):
         raise InputError(f"--cluster {address}: no worker started. Ray's logs will say why.")
+
+
+def _usable(address: str, gpus: list["_Actor"], device: str) -> list["_Actor"]:
+    """Ray lends any GPU, even an old one, or one on a node that lacks the extra."""
+    usable = [each for each in gpus if each.host and not each.obstacle]
+    if device == "cuda" and not usable:
+        reason = next((each.obstacle for each in gpus if each.obstacle), "its worker did not start")
+        raise InputError(
+            f"--cluster {address}: none of its GPUs can be used: {reason}, or use --device cpu."
+        )
+    for each in set(gpus) - set(usable):
+        each.end()
+    return usable
 
 
 def _actor_class() -> Any:
     """A local class travels whole, so it can answer from a machine that has another ruleshift."""
 
     class Ruleshift:
-        def greet(self, version: str) -> tuple[str, str]:
+        def greet(self, version: str, on_gpu: bool) -> tuple[str, str, str, str | None]:
             import socket
 
+            node, reason = ray.get_runtime_context().get_node_id(), None
             try:
                 from ruleshift.compute.version import exact_version
 
@@ -117,10 +132,17 @@ def _actor_class() -> Any:
                     from ruleshift.compute.station import Station
 
                     self.station = Station(ray.get)
+                    if on_gpu:
+                        from ruleshift.nets.devices import gpu_obstacle
+
+                        reason = gpu_obstacle()
                 found = f"ruleshift {own}"
             except Exception as error:
                 found = f"no ruleshift that it can use ({error})"
-            return socket.gethostname(), found
+            return socket.gethostname(), node, found, reason
+
+        def fetch(self, tickets: list[Any]) -> None:
+            ray.wait(tickets, num_returns=len(tickets), timeout=FIRST_SECONDS)
 
         def work(self, parcel: Any) -> bytes:
             return self.station.work(parcel)
@@ -136,13 +158,16 @@ class _Actor(Worker):
         super().__init__()
         self._kind, self._resources, self.host, self._ready = kind, resources, "", False
         self._handle = kind.options(**_OPTIONS, **resources).remote()
-        self.greeting: Future[Any] = self._handle.greet.remote(exact_version()).future()
+        self.obstacle: str | None = None
+        """Why its GPU cannot be used."""
+        greeting = self._handle.greet.remote(exact_version(), resources == GPU)
+        self.greeting: Future[Any] = greeting.future()
 
     def is_ready(self) -> bool:
         """One that died as it started is ready too: its first parcel will have it replaced."""
         if not self._ready and self.greeting.done():
             if not self.greeting.exception():
-                self.host, found = self.greeting.result()
+                self.host, self.node, found, self.obstacle = self.greeting.result()
                 if found != (wanted := f"ruleshift {exact_version()}"):
                     raise InputError(
                         f"--cluster: the worker on {self.host} has {found}, but this command is "
@@ -162,6 +187,10 @@ class _Actor(Worker):
 
     def stop(self, run: int) -> None:
         self._handle.stop.remote(run)
+
+    def send_ahead(self, tickets: list[object]) -> None:
+        if tickets:
+            self._handle.fetch.remote(tickets)
 
     def successor(self) -> Worker:
         self.end()

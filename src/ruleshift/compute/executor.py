@@ -54,3 +54,6 @@ class Executor(ABC):
 
     def warm_up(self, job: Job[object]) -> None:  # noqa: B027
         """Run a job in each of the other processes, so that they compile or load its kernels."""
+
+    def send_ahead(self, cargo: object) -> None:  # noqa: B027
+        """Start moving arrays that later jobs will need to the machines that will run them."""

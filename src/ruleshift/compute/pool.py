@@ -9,6 +9,7 @@ import queue
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Generic
@@ -22,8 +23,10 @@ PARCEL_SECONDS = 0.2
 """Short jobs travel together, about this long of them, since a message costs a millisecond."""
 MOST_PARCELS_A_SECOND = 500
 """On many cores, parcels grow to keep to this."""
-SPLIT = (0.0, 0.7, 1.0)
-"""A large job for each worker, and then a small one for each, to even out their ends."""
+SPLIT, FINE_SPLIT = (0.0, 0.7, 1.0), (0.0, 0.45, 0.75, 0.92, 1.0)
+"""A large job for each worker, and then smaller ones, to even out their ends."""
+FINE_FROM = 16
+"""Indices for each worker. With fewer, the further messages would cost more than they save."""
 MOST_TRIES = 4
 PATIENCE_SECONDS = 25.0
 """How long to wait for a worker to take the place of the last."""
@@ -42,11 +45,15 @@ class Worker(ABC):
     """The way to one process, which runs a Station."""
 
     host: str
+    node = ""
+    """Workers with the same one fetch cargo from the same store."""
 
     def __init__(self) -> None:
         self.holds: set[int] = set()
         """The keys of the cargo that it is known to have."""
         self.parcels: set[Future[bytes]] = set()
+        self.alive_at = time.monotonic()
+        """When it was last known to be."""
 
     @abstractmethod
     def is_ready(self) -> bool: ...
@@ -64,6 +71,9 @@ class Worker(ABC):
     @abstractmethod
     def successor(self) -> "Worker":
         """Give this one up, and ask for another."""
+
+    def send_ahead(self, tickets: list[object]) -> None:  # noqa: B027
+        """Have its node get these crates, without holding up its work."""
 
 
 class Pool(Executor):
@@ -90,7 +100,8 @@ class Pool(Executor):
             run.stop()
 
     def split(self, indices: range) -> list[range]:
-        steps = itertools.product(itertools.pairwise(SPLIT), range(self.threads))
+        split = FINE_SPLIT if len(indices) >= FINE_FROM * self.threads else SPLIT
+        steps = itertools.product(itertools.pairwise(split), range(self.threads))
         shares = [low + (high - low) * step / self.threads for (low, high), step in steps]
         cuts = sorted({round(share * len(indices)) for share in [*shares, 1]})
         return [indices[first:last] for first, last in itertools.pairwise(cuts)]
@@ -117,6 +128,11 @@ class Pool(Executor):
             finally:
                 run.stop()
 
+    def send_ahead(self, cargo: object) -> None:
+        crates = [self.hold.crates[key] for key in self.hold.pack(cargo, set())[1]]
+        for worker in {each.node: each for each in self.ready()[: self.threads]}.values():
+            worker.send_ahead([crate for crate in crates if not isinstance(crate, bytes)])
+
     def ready(self) -> list[Worker]:
         workers = self.workers[self._first :] + self.workers[: self._first]
         return [worker for worker in workers if worker.is_ready()]
@@ -134,7 +150,8 @@ class _Run(Generic[Result]):
         self.pool, self.number = pool, next(_run_numbers)
         self._fresh, self._taken, self._exhausted = iter(jobs), 0, False
         self._again: list[tuple[int, Job[Result]]] = []
-        self._tries: dict[int, int] = {}
+        self._deaths: defaultdict[int, list[float]] = defaultdict(list)
+        """By job: the times of those that it may have caused."""
         self._sent: dict[Future[bytes], tuple[Worker, list[tuple[int, Job[Result]]], set[int]]] = {}
         self._arrivals: queue.SimpleQueue[Future[bytes] | None] = queue.SimpleQueue()
         self._own: dict[int, Future[Result]] = {}
@@ -188,11 +205,11 @@ class _Run(Generic[Result]):
             return
         arrivals += [self._arrivals.get() for _ in range(self._arrivals.qsize())]
         for future in filter(None, arrivals):
-            worker, jobs, _ = self._sent[future]
+            (worker, jobs, _), now = self._sent[future], time.monotonic()
             if outcome := self.outcome(worker, future):
                 self._keep(outcome, jobs)
             else:
-                self._retry(jobs)
+                self._retry(jobs, worker, now)
 
     def outcome(self, worker: Worker, future: Future[bytes]) -> Outcome | None:
         """None if the worker was lost."""
@@ -202,6 +219,7 @@ class _Run(Generic[Result]):
         except WorkerLost:
             self.pool.replace(worker)
             return None
+        worker.alive_at = time.monotonic()
         if not outcome.error:
             worker.holds.update(needs)
         return outcome
@@ -252,10 +270,13 @@ class _Run(Generic[Result]):
         for job in left:
             heapq.heappush(self._again, job)
 
-    def _retry(self, jobs: Sequence[tuple[int, Any]]) -> None:
+    def _retry(self, jobs: Sequence[tuple[int, Any]], lost: Worker, now: float) -> None:
+        """A dead node's idle workers are found one by one, so together they count as one death."""
         for number, job in jobs:
-            self._tries[number] = self._tries.get(number, 0) + 1
-            if self._tries[number] >= MOST_TRIES:
+            deaths = self._deaths[number]
+            if not deaths or lost.alive_at >= deaths[-1]:
+                deaths.append(now)
+            if len(deaths) >= MOST_TRIES:
                 raise WorkerLost(
                     f"{MOST_TRIES} workers died on the same job. See whether they ran out of memory"
                 )

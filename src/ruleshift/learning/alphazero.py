@@ -87,6 +87,13 @@ class _Run:
         self.unsaved: list[Experience] = []
         self.saved_at = time.monotonic()
         self.settled: dict[str, Array] | None = None
+        self._take_stock()
+
+    def _take_stock(self) -> None:
+        """The learner changes in place, so what checkpoints and games need of it is copied."""
+        self._state = {name: tensor.copy() for name, tensor in self.learner.state().items()}
+        self._model = self.learner.playable()
+        self.crew.executor.send_ahead(self._model)
 
     @property
     def seconds(self) -> float:
@@ -112,7 +119,7 @@ class _Run:
         style = self.recipe.style_at(self.log.positions)
         indices = range(self.log.games, self.log.games + games)
         jobs: list[Any] = [Here(self._learn if learn else lambda _: [])]
-        jobs += self.crew.jobs(self.learner.playable(), style, indices, later)
+        jobs += self.crew.jobs(self._model, style, indices, later)
         losses, *batches = self.crew.executor.run(jobs, stop_at)
         return batches, losses
 
@@ -121,6 +128,8 @@ class _Run:
         losses = self.learner.learn(self.replay, steps, stop)
         if steps and not stop[0]:
             self.log.seconds_per_step = (time.monotonic() - began) / steps
+        if steps:  # Now, beside the games; between generations, every core would wait for it.
+            self._take_stock()
         return losses
 
     def absorb(self, batches: list[Batch], losses: list[float]) -> None:
@@ -128,9 +137,9 @@ class _Run:
         self.settled = None
         self.replay.add(played)
         self.unsaved.append(played)
-        games = len(played.plies)
-        is_open = played.results == ONGOING
-        whole = not np.any(is_open & (played.plies < self.recipe.style.max_plies))
+        # A batch that is stopped hands in its games under way. They teach, but do not count.
+        has_ended = (played.results != ONGOING) | (played.plies == self.recipe.style.max_plies)
+        games, whole = int(has_ended.sum()), has_ended.all()
         if whole and games >= self.generation_games():  # One that was cut short says too little.
             log.positions_per_game = max(1.0, (self.replay.count - log.positions) / games)
         log.games += games
@@ -153,8 +162,8 @@ class _Run:
             )
 
     def settle(self) -> None:
-        """Note a point to go on from. The learner changes in place, so it is copied."""
-        self.settled = {name: tensor.copy() for name, tensor in self.learner.state().items()}
+        """Note a point to go on from."""
+        self.settled = self._state
 
     def save(self) -> None:
         """Write the last settled point, if the log has not left it behind."""

@@ -45,7 +45,7 @@ class Hall:
 
         ahead: so many later games may start too, so that no desk waits for the longest game.
         Those that have not ended go on in the next call.
-        Once stopped, the games under way end as if they had reached the move cap.
+        Once stopped, the games under way are handed in as they stand: ONGOING, short of the cap.
         """
         began, ended, wanted = time.thread_time(), list[list[torch.Tensor]](), len(indices)
         self._fixtures.result_weight.fill_(weight)

@@ -35,12 +35,28 @@ def _opened(name: str) -> "Device":
 
 
 def gpu_at_hand() -> bool:
-    """Whether `auto` has a GPU to choose. Without the extra, asking costs no import of PyTorch."""
-    if not importlib.util.find_spec("numba_cuda"):
-        return False
-    from ruleshift.kernel.gpu import has_gpu
+    """Whether `auto` has a GPU to choose."""
+    return gpu_obstacle() is None
 
-    return has_gpu()
+
+def gpu_obstacle() -> str | None:
+    """Why it has none. PyTorch is asked only once the driver has found a card."""
+    if not importlib.util.find_spec("numba_cuda"):
+        return "numba-cuda is missing. Run: pip install 'ruleshift[cuda]'"
+    if not _has_card():
+        return "NVIDIA's driver finds no card. Check that nvidia-smi lists one"
+    from ruleshift.kernel.gpu import obstacle
+
+    return obstacle()
+
+
+@functools.cache
+def _has_card() -> bool:
+    driver = importlib.import_module("cuda.bindings.driver")
+    try:
+        return driver.cuInit(0) == (driver.CUresult.CUDA_SUCCESS,)
+    except RuntimeError:  # There is no driver.
+        return False
 
 
 def may_use_gpu(game: Game, device: str, on_cluster: bool) -> bool:

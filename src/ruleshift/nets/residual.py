@@ -16,6 +16,7 @@ from ruleshift.nets.convolutional import Convolutional
 from ruleshift.nets.file import ModelFile, damaged, write_model_file
 from ruleshift.nets.model import Card
 from ruleshift.nets.own import OwnNet
+from ruleshift.nets.trunk import MAX_WIDTH
 
 KIND = "resnet"
 
@@ -35,9 +36,10 @@ class ResidualModel:
 
     @functools.cached_property
     def digest(self) -> str:
-        """A hash of the weights."""
+        """A hash of the weights, and of a user's module, since another could read them too."""
         weights = b"".join(self.tensors[name].tobytes() for name in sorted(self.tensors))
-        return hashlib.sha256(weights).hexdigest()[:12]
+        own = f"{self.shape.name} {self.shape.digest}" if isinstance(self.shape, OwnNet) else ""
+        return hashlib.sha256(weights + own.encode()).hexdigest()[:12]
 
     def network(self, game: Game) -> Convolutional:
         """A new copy. Raises ModelError unless the model fits the game."""
@@ -77,7 +79,7 @@ def trunk_shape(file: ModelFile) -> tuple[int, int]:
     """Width and depth. They come from the tensors, so a small file cannot ask for a huge trunk."""
     shapes = {name: tensor.shape for name, tensor in trunk_tensors(file).items()}
     stem, depth = shapes.get("stem.convolution.weight", ()), 0
-    if len(stem) != 4 or not all(stem):
+    if len(stem) != 4 or not all(stem) or stem[0] > MAX_WIDTH:
         raise damaged(file.source)
     while shapes.get(f"blocks.{depth}.first.convolution.weight") == (stem[0], stem[0], 3, 3):
         depth += 1

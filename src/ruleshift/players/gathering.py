@@ -35,6 +35,8 @@ class NetworkPlayer(SearchPlayer):
     search: SearchName = "tree"
     is_costly = False
     """Whether its network is so much dearer than a search that batches pay on any device."""
+    node_cost = 1.0
+    """Roughly, on a core, in nodes of the other searches."""
 
     def __init__(
         self, game: Game, digest: str, nodes: int | None, ms: float | None, seed: int

@@ -1,6 +1,7 @@
 """The player of a residual network, or of a user's own."""
 
 import functools
+import math
 from typing import Annotated, Literal
 
 from ruleshift.errors import InputError
@@ -9,6 +10,7 @@ from ruleshift.kernel import Array
 from ruleshift.nets.devices import open_device
 from ruleshift.nets.file import ModelFile
 from ruleshift.nets.own import read_own_net
+from ruleshift.nets.planes import board_shape
 from ruleshift.nets.playing import Answerer
 from ruleshift.nets.residual import ResidualModel, load_residual
 from ruleshift.players.gathering import NetworkPlayer
@@ -16,6 +18,9 @@ from ruleshift.players.player import Player
 from ruleshift.players.searchers import MAX_TREE_BYTES, Searcher, TreeSearcher
 from ruleshift.players.syntax import Limits, PlayerText, Word
 from ruleshift.search.forest import Forest, Question
+
+PRODUCTS_PER_NODE = 75_000
+"""Of convolutions, in the time that a core takes for a node of a sparse network's search."""
 
 
 class _Options(Limits):
@@ -50,6 +55,8 @@ class ResidualPlayer(NetworkPlayer):
     ) -> None:
         super().__init__(game, model.digest, nodes, ms, seed)
         self.playable = self._model = model
+        weights = sum(x.size for x in model.tensors.values() if x.ndim == 4)
+        self.node_cost = max(1.0, weights * math.prod(board_shape(game)) / PRODUCTS_PER_NODE)
         node_bytes = game.starts[0].nbytes + 4 * _answerer(game, model).network.note_width
         self._most_nodes = MAX_TREE_BYTES // node_bytes
         if ms is None and self.nodes > self._most_nodes:
