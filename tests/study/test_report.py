@@ -74,7 +74,7 @@ def evidence(subject, ladder, plies):
 def invented(*ladders, name="narrow", plies=20, change=lambda found: None):
     """A report on connect-four and variants. ladders: nodes -> wins, draws, losses, unfinished."""
     variants = [
-        ruleshift.load("connect-four", name=name + "er" * n, width=6 - n)
+        ruleshift.load("connect-four", name=name + "er" * n, width=6 - n % 3, height=6 - n // 3)
         for n in range(len(ladders) - 1)
     ]
     subjects = subjects_of(variants or [ruleshift.load("connect-four")], "parent")
@@ -160,8 +160,18 @@ def test_several_variants_are_ranked_and_grouped_by_their_verdicts():
     assert report.ranking[0].more_decisive["connect-four"] > 0.99
     assert report.ranking[0].better_for_first["narrow"] == pytest.approx(0.5)
     assert report.summary[1] == (
-        "Compared with connect-four (20%), draws are more common in narrow (40%); "
+        "Compared with connect-four (20% drawn), draws are more common in narrow (40%); "
         "rarer in narrower (10%)."
+    )
+
+
+def test_many_variants_are_summed_up_with_like_figures_and_a_warning():
+    report = invented({10: EVEN}, *[{10: (41, 21, 38, 0)}] * 3, {10: (700, 100, 200, 0)})
+    assert report.summary[1].startswith("Compared with connect-four (20% drawn), draws are rarer")
+    assert report.summary[4].endswith("narrowererer; fairness is still open in the other 3.")
+    assert report.summary[5].endswith("one or two may be luck.")
+    assert "narrowererer compared with connect-four First player's score: higher." in " ".join(
+        Page(report).text.split()
     )
 
 
@@ -226,7 +236,7 @@ def test_three_deep_games_alone_are_no_hint_of_best_play(wins, hinted):
     report = invented({10: (900, 100, 0, 0), 40: (wins, 100 - wins, 0, 0)}, change=agree)
     assert report.games[0].best_play.value == 1
     [(_, verdict, *evidence)] = tables_of(report)["best-play"].rows
-    assert evidence == ["3 won by the first player", 9000, wins / 100]
+    assert evidence == ["first, first, first", 9000, wins / 100]
     assert verdict == ("Not proved; perhaps a win for the first player" if hinted else "Unknown")
     assert hinted or "best play" not in " ".join(report.summary)
 

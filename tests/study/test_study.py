@@ -95,6 +95,8 @@ def test_each_game_has_three_models_that_share_its_games(finished):
         assert [round(each.share, 2) for each in game.strength.checkpoints] == [0.12, 0.5]
         assert game.strength.doubling.games and game.second_setting.games == 14
         assert len(game.diversity.checkpoints) == 2 and game.diversity.search
+    within = finished.games[0].diversity.divergence_within
+    assert within.nats.low > 0 and within.foreign.value == 0
 
 
 def test_a_small_game_is_solved_and_the_summary_leads_with_that(finished):

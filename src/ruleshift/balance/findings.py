@@ -208,6 +208,8 @@ class Diversity(BaseModel):
     """For a player who knows the baseline."""
     divergence_back: Divergence | None = None
     """Of the baseline, for a player who knows this game."""
+    divergence_within: Divergence | None = None
+    """Of a baseline's second model, for its first: what the luck of training gives by itself."""
 
     @property
     def is_still_falling(self) -> bool:

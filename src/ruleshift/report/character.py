@@ -80,7 +80,7 @@ def _openings(report: Report) -> Iterator[Table]:
         (
             [game.name, tree.plies, *[None] * (stages - len(own.checkpoints)), *own.checkpoints,
              own.entropy, own.search.entropy if own.search else None,
-             ("Yes, fast" if own.is_still_falling else "Not seen") if own.checkpoints else None]
+             "Yes, fast" if own.is_still_falling else None]
             for game in report.games
             if (tree := (own := game.diversity).network or own.search)
         ),
@@ -108,6 +108,7 @@ def _openings(report: Report) -> Iterator[Table]:
             [*names, *_divergence(found)]
             for game in report.games
             for names, found in (
+                ((f"{game.name}, another model", game.name), game.diversity.divergence_within),
                 ((game.name, game.baseline), game.diversity.divergence),
                 ((game.baseline, game.name), game.diversity.divergence_back),
             )

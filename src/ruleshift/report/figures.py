@@ -92,6 +92,10 @@ def topics_of(report: Report) -> list[Topic]:
     ]
 
 
+def variants_first(report: Report) -> list[GameReport]:
+    return sorted(report.games, key=lambda game: not game.baseline)
+
+
 class Spot(NamedTuple):
     place: int
     name: str

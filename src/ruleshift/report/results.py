@@ -1,13 +1,12 @@
 """The tables of who wins, and of how far that can be trusted."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.findings import Comparison, Finding, GameReport, Report, Rung
 from ruleshift.balance.measures import LENGTHS, MeasureName
 from ruleshift.balance.verdicts import edge
-from ruleshift.balance.wording import OUTCOMES, in_units, listed, signed, think_time, unit
+from ruleshift.balance.wording import OUTCOMES, in_units, signed, think_time, unit
 from ruleshift.report.table import (
     CHANCE,
     CHANGE,
@@ -37,7 +36,7 @@ FAIRNESS = {
     "unsure": "Not settled",
 }
 TRENDS = {"holds": "Holds", "fades": "Fades", "flips": "Flips", "unsure": "Not settled"}
-ENDS = {1: "won by the first player", 0: "drawn", -1: "won by the second", None: "unfinished"}
+WINNERS = {1: "first", 0: "draw", -1: "second", None: "unfinished"}
 GAME, GAMES, NODES = ("Game", TEXT), ("Games", COUNT), ("Think time", COUNT)
 FIGURES = [(TITLES["first_player_score"], SHARE), ("Draw rate", SHARE), ("Length", NUMBER)]
 
@@ -45,6 +44,17 @@ FIGURES = [(TITLES["first_player_score"], SHARE), ("Draw rate", SHARE), ("Length
 def verdict_word(verdict: str, measure: MeasureName) -> str:
     higher, lower = ("Longer", "Shorter") if measure in LENGTHS else ("Higher", "Lower")
     return {"higher": higher, "lower": lower, "same": "About the same"}.get(verdict, "Not settled")
+
+
+def gist(report: Report, variant: str) -> str:
+    """What is settled about a variant, to stand beside its name where the rest is folded away."""
+    found = report.comparisons_of(variant)
+    settled = [
+        f"{TITLES[each.measure]}: {verdict_word(each.verdict, each.measure).lower()}."
+        for each in found
+        if each.verdict != "unsure"
+    ]
+    return " ".join(settled) or "Nothing is settled." * bool(found)
 
 
 def result_tables(report: Report) -> Iterator[Table]:
@@ -154,8 +164,8 @@ def _fairness(report: Report) -> Iterator[Table]:
     )
     yield Table.of(
         "best-play",
-        [GAME, ("With best play", TEXT), ("The deepest games", TEXT), ("Their think time", COUNT),
-         ("Other games that ended so", ROUND_SHARE)],
+        [GAME, ("With best play", TEXT), ("Who won the deepest games", TEXT),
+         ("Their think time", COUNT), ("Others that ended so", ROUND_SHARE)],
         map(_best, report.games),
     )  # fmt: skip
 
@@ -170,16 +180,9 @@ def _best(game: GameReport) -> list[Cell]:
     if best.proven:
         return [game.name, f"Proved: a {OUTCOMES[best.value]}", None, None, None]
     result = f"Not proved; perhaps a {OUTCOMES[best.value]}"
-    counts = Counter[int | None](best.results)
-    ends = [f"{counts[value]} {words}" for value, words in ENDS.items() if counts[value]]
-    deepest = listed(ends) if ends else None
-    return [
-        game.name,
-        result if game.hints_at_best_play else "Unknown",
-        deepest,
-        best.nodes,
-        game.backing,
-    ]
+    result = result if game.hints_at_best_play else "Unknown"
+    winners = ", ".join(WINNERS[each] for each in best.results)
+    return [game.name, result, winners or None, best.nodes, game.backing]
 
 
 def _comparisons(report: Report) -> Iterator[Table]:

@@ -28,6 +28,7 @@ FAIREST = 8
 def study_openings(cast: Cast, allowance: Allowance) -> None:
     study = cast.study
     inquiries: list[tuple[Subject, str, float, Callable[[Cast, Subject, Notes, Allowance], None]]]
+    baselines = {subject.baseline for subject in study.subjects}
     inquiries = [
         (subject, name, weight, inquire)
         for subject in study.subjects
@@ -35,6 +36,7 @@ def study_openings(cast: Cast, allowance: Allowance) -> None:
             ("entropy", 5, _entropy, cast.trained),
             ("entropy after search", 3, _after_search, _counts_visits(cast, subject)),
             ("divergence", 3, _divergence, cast.trained and subject.baseline),
+            ("divergence within", 1.5, _divergence_within, cast.trained and subject in baselines),
             ("fair openings", 8, _fairest, subject.game.swap and len(subject.game.starts) == 1),
         )
         if applies
@@ -106,6 +108,17 @@ def _divergence(cast: Cast, subject: Subject, notes: Notes, allowance: Allowance
             measures.divergence(*one, *other, plies=plies, lines=lines, seed=seed)
             for one, other in (sides, sides[::-1])
         ],
+        LEAST_LINES,
+        MOST_LINES,
+        fixed_lines(cast),
+    )
+
+
+def _divergence_within(cast: Cast, subject: Subject, notes: Notes, allowance: Allowance) -> None:
+    one, other = ((subject.game, instinct(cast, subject, number)) for number in (1, 0))
+    plies, seed = tree_plies(cast, subject), cast.study.seed(subject, "divergence within")
+    notes.diversity.divergence_within = allowance.grow(
+        lambda lines: measures.divergence(*one, *other, plies=plies, lines=lines, seed=seed),
         LEAST_LINES,
         MOST_LINES,
         fixed_lines(cast),
