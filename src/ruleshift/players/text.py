@@ -9,8 +9,8 @@ import pydantic
 
 from ruleshift.errors import InputError, ModelError, suggestion
 from ruleshift.games.game import Game
-from ruleshift.nets.file import read_model_file
-from ruleshift.nets.model import SearchName, sparse_model
+from ruleshift.nets.file import ModelFile, read_model_file
+from ruleshift.nets.model import Model, SearchName, sparse_model
 from ruleshift.players.engines.gtp import GtpEngine
 from ruleshift.players.engines.player import EnginePlayer, Request
 from ruleshift.players.engines.process import find_command
@@ -54,12 +54,20 @@ def _random(text: PlayerText, game: Game, seed: int) -> Player:
 
 
 def _model(text: PlayerText, game: Game, seed: int) -> Player:
-    file = read_model_file(text.target) if text.target else None
-    if file and file.kind in MODEL_PLAYERS:
-        module = importlib.import_module(f"ruleshift.players.{MODEL_PLAYERS[file.kind]}")
-        return module.from_file(file, text, game, seed)
+    model = read_model_file(text.target) if text.target else kept_model(game)
+    return model_player(model, text, game, seed)
+
+
+def model_player(
+    model: Model | ModelFile | None, text: PlayerText, game: Game, seed: int = 0
+) -> Player:
+    """The player of a model that has been read already. `text` gives only its options."""
+    if isinstance(model, ModelFile) and model.kind in MODEL_PLAYERS:
+        module = importlib.import_module(f"ruleshift.players.{MODEL_PLAYERS[model.kind]}")
+        return module.from_file(model, text, game, seed)
     options = text.options(_ModelOptions, target=True)
-    model = sparse_model(file) if file else kept_model(game)
+    if isinstance(model, ModelFile):
+        model = sparse_model(model)
     if model is None:
         raise ModelError(
             f"there is no model for {game.name} yet. Make one with 'ruleshift train', "
