@@ -1,6 +1,7 @@
 """What the `rules` command shows: the bundled games, one game beside its parent, a file to edit."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from ruleshift.games.game import Game, load
 from ruleshift.rules import Rules, bundled_names, read_rules
 from ruleshift.rules.program import split_program
 from ruleshift.rules.reader import BUNDLED, ini_sections
+from ruleshift.rules.ruleset import merged
 
 
 class BundledGame(pydantic.BaseModel):
@@ -153,7 +155,7 @@ def rules_toml(rules: str | Path | Rules | Game) -> str:
     """
     game = load(rules)
     written = split_program(game.rules)[1] if game.rules.family == "python" else game.rules
-    settings = written.settings
+    settings = without_none(written.settings)
     every = game.family.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
     defaults = {
         key: value
@@ -165,15 +167,23 @@ def rules_toml(rules: str | Path | Rules | Game) -> str:
     return "\n".join(filter(None, parts))
 
 
+def without_none(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Python and JSON can unset a key with None, which TOML cannot write."""
+    return {
+        key: without_none(value) if isinstance(value, Mapping) else value
+        for key, value in table.items()
+        if value is not None
+    }
+
+
 def _ancestry(rules: Rules) -> dict[str, str]:
     """The line that gives a copy its family: the nearest bundled ancestor, where there is one."""
     ancestor: Rules | None = rules.parent or rules
+    settings = without_none(rules.settings)
     while ancestor:
         if ancestor.name in bundled_names():
             bundled = read_rules(ancestor.name)
-            if bundled.child("", rules.settings, "").digest == rules.digest and (
-                bundled.digest == ancestor.digest
-            ):
+            if bundled.digest == ancestor.digest and merged(bundled.settings, settings) == settings:
                 return {"parent": bundled.name}
         ancestor = ancestor.parent
     if rules.family == "python":
