@@ -1,5 +1,6 @@
 """Launches, graphs and failures, on a GPU or the mock of one."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from ruleshift.kernel import Array
 from ruleshift.kernel.gpu import KernelFailed
 from ruleshift.kernel.launch import Device, per_game
+from ruleshift.kernel.stopping import interruptible
 
 TALLY = np.dtype((np.record, np.dtype([("calls", np.int8), ("total", np.int64)], align=True)))
 GAMES = 259
@@ -57,6 +59,20 @@ def test_a_graph_works_once_a_call_with_kernels_and_pytorch_in_order(gpu):
         repeat()
     assert (gpu.get(books.tallies)["total"][:GAMES] == 3 * 62 * np.arange(GAMES)).all()
     assert len(ran) == 2, "Python runs for the warm-up and the capture alone"
+
+
+def test_a_graph_is_captured_only_on_a_thread_that_has_done_its_work(gpu):
+    books, threads = new_books(gpu), []
+
+    def work():
+        threads.append(threading.current_thread())
+        gpu.launch(add_up, GAMES, books)
+
+    repeat = gpu.graph(work)
+    for calls in (1, 3, 2):
+        interruptible(lambda _, calls=calls: [repeat() for _ in range(calls)])
+    assert len(threads) == 3 and threads[0] is not threads[1] is threads[2]
+    assert (gpu.get(books.tallies)["calls"][:GAMES] == 6).all()
 
 
 def test_an_exception_in_one_thread_is_reported_once(gpu):

@@ -21,13 +21,14 @@ from ruleshift.learning.batchplay import Hall, batch_play
 from ruleshift.learning.checkpoint import load_checkpoint
 from ruleshift.learning.devicereplay import DeviceReplay
 from ruleshift.learning.hardware import Hardware
-from ruleshift.learning.learner import VALUE_WEIGHT, Learner, find_gradients
+from ruleshift.learning.learner import VALUE_WEIGHT, Adam, Learner, find_gradients
 from ruleshift.learning.replay import new_examples
 from ruleshift.learning.selfplay import joined, self_play
 from ruleshift.learning.tensor_learner import TensorLearner, losses_of
 from ruleshift.nets import devices
 from ruleshift.nets.inputs import features_of
 from ruleshift.nets.playing import Answerer
+from ruleshift.nets.sparse_batches import LearningSparse
 from ruleshift.players.gathering import gather
 from ruleshift.players.model import ModelPlayer
 
@@ -67,6 +68,30 @@ def test_the_desks_follow_free_memory(gpu):
     assert 1 < desks(1 << 20) == desks(1 << 22) // 4
     with pytest.raises(ruleshift.InputError, match="too little for one search"):
         desks(1000)
+
+
+@pytest.mark.parametrize("part", [Answerer, LearningSparse])
+def test_a_gpu_that_runs_out_of_memory_says_what_to_do(gpu, monkeypatch, part):
+    def refuse(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(part, "__call__", refuse)
+    with pytest.raises(ruleshift.InputError, match=r"ran out of memory.*--device cpu"):
+        ruleshift.train("tic-tac-toe", games=1, device="cuda")
+
+
+def test_adam_moves_a_parameter_alike_however_it_lies_in_memory():
+    gradients = torch.rand(3, 2, 4, 3, 3) - 0.5
+    layouts = torch.contiguous_format, torch.channels_last
+    weights = [torch.ones(2, 4, 3, 3).to(memory_format=layout) for layout in layouts]
+    moments = []
+    for tensor in weights:
+        adam, tensor.grad = Adam({"w": tensor}), torch.empty_like(tensor)
+        for gradient in gradients:
+            tensor.grad.copy_(gradient)
+            adam.step(0.1)
+        moments.append(adam.moments["mean"]["w"])
+    assert torch.allclose(*weights) and torch.allclose(*moments)
 
 
 def test_games_that_go_on_between_calls_are_each_played_once():

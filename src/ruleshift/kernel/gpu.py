@@ -4,7 +4,8 @@ With NUMBA_ENABLE_CUDASIM=1 and NUMBA_DISABLE_JIT=1 it is Numba's simulator, ove
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -52,6 +53,17 @@ def has_gpu() -> bool:
     return obstacle() is None
 
 
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Sizes follow the free memory, but a wide network or another program can still use it up."""
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise InputError(
+            "the GPU ran out of memory. Free some, or use a smaller network or --device cpu."
+        ) from None
+
+
 class Gpu(Device):
     """PyTorch's current GPU. Raises NoGpu."""
 
@@ -96,19 +108,22 @@ class Gpu(Device):
 
 
 class _Graph:
-    """Does its work once for each call: the first plainly, and the rest as a CUDA graph."""
+    """Does its work once for each call: plainly, until a thread calls again, and then as a graph.
+
+    cuBLAS and cuDNN set themselves up anew for each thread, which they cannot do in a capture.
+    """
 
     def __init__(self, work: Callable[[], None]) -> None:
         self._work = work
         self._stream = torch.cuda.Stream()
-        self._warm = False
+        self._warmed_on: threading.Thread | None = None
         self._graph: torch.cuda.CUDAGraph | None = None
 
     def __call__(self) -> None:
-        if not self._warm:
-            self._warm_up()
-            return
         if self._graph is None:
+            if self._warmed_on is not threading.current_thread():
+                self._warm_up()
+                return
             graph = torch.cuda.CUDAGraph()
             # Other threads may go on using the GPU meanwhile.
             capture = torch.cuda.graph(
@@ -126,4 +141,4 @@ class _Graph:
         with torch.cuda.stream(self._stream):
             self._work()
         current.wait_stream(self._stream)
-        self._warm = True
+        self._warmed_on = threading.current_thread()

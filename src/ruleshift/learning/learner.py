@@ -65,9 +65,10 @@ class Adam:
 
     def __init__(self, parameters: Mapping[str, torch.Tensor]) -> None:
         self._parameters = parameters
+        # The fused step needs the moments to lie in memory as their parameters do.
         self.moments = {
             kind: {
-                name: tensor.new_zeros(() if kind == "count" else tensor.shape)
+                name: tensor.new_zeros(()) if kind == "count" else torch.zeros_like(tensor)
                 for name, tensor in parameters.items()
             }
             for kind in ("mean", "square", "count")

@@ -10,6 +10,7 @@ import torch
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
+from ruleshift.kernel.gpu import within_memory
 from ruleshift.kernel.launch import Device, on_host
 from ruleshift.learning.blueprint import Blueprint
 from ruleshift.learning.devicereplay import DeviceReplay
@@ -79,6 +80,7 @@ class TensorLearner(AnyLearner):
         for name, tensor in self._state().items():
             tensor.copy_(torch.tensor(state[name]))
 
+    @within_memory()
     def learn(self, replay: Any, steps: int, stop: Array, cool: bool = False) -> list[float]:
         losses = super().learn(replay, steps, stop, cool)
         self.device.check()

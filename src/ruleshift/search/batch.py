@@ -13,7 +13,7 @@ import torch
 
 from ruleshift.errors import InputError
 from ruleshift.kernel import Array
-from ruleshift.kernel.gpu import Gpu
+from ruleshift.kernel.gpu import Gpu, within_memory
 from ruleshift.kernel.launch import Device, Memory, PerGame, Records, map_arrays
 from ruleshift.nets.deferred import NEW, WAITING, Deferred
 from ruleshift.nets.playing import Answerer
@@ -34,6 +34,7 @@ CPU_PACE, GPU_PACE = Pace(1, 0.85, 1), Pace(32, 0.5, 256)
 """A GPU captures a graph for each size, and does a small batch no sooner than a tiny one."""
 
 
+@within_memory()
 def stacked(value: Any, count: int, device: Device) -> Any:
     """`value` with `count` unwritten rows of each array. On a CPU, unused pages cost nothing."""
 
@@ -98,6 +99,7 @@ class Batch:
         self._rounds: dict[int, Callable[[], None]] = {}
         torch.set_num_threads(1)  # Each core has a batch of its own.
 
+    @within_memory()
     def run(self, stop: Array, refill: Callable[[], bool] = lambda: True) -> None:
         """Go on until all have ended.
 
