@@ -142,6 +142,13 @@ def test_loadsgf_takes_size_komi_stones_and_the_moves_before_the_one_named(go, t
     assert stones(go) == {"A5", "B4"}
 
 
+def test_a_model_trained_with_a_whole_komi_is_found_when_the_controller_sets_it():
+    goban = ruleshift.Goban("go-9x9")
+    goban.resize(5, 5)
+    goban.set_komi(7.0)
+    assert goban.game.rules.digest == ruleshift.load("go", width=5, komi=7).rules.digest
+
+
 def test_hex_is_played_to_its_end_on_the_movers_own_clock(hex_):
     """The main time would allow each move a year."""
     hex_.order("boardsize 5", "time_settings 2000000000 0 0", "play b a1", "play w e1")

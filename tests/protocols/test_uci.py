@@ -6,6 +6,8 @@ import time
 
 import pytest
 
+from ruleshift.runs.models import BUNDLED
+
 chess = pytest.importorskip("chess")
 pytest.importorskip("chess.engine")
 pytest.importorskip("chess.variant")
@@ -236,6 +238,15 @@ def test_a_client_plays_a_whole_game_of_each_variant_that_it_knows(client, varia
             board.push(dice.choice(list(board.legal_moves)))
     assert board.ply() > 5
     assert not [record for record in caplog.records if record.levelname != "DEBUG"]
+
+
+def test_a_level_outlasts_a_named_model_that_no_longer_fits(launch):
+    engine = launch("chess", "--player", f"model:{BUNDLED / 'chess.safetensors'},nodes=50")
+    set_options(engine, Hash=2, UCI_Variant="gardner")
+    engine.send("go movetime 3000")
+    lines = engine.until("bestmove")
+    assert any("alphabeta plays" in line for line in lines)
+    assert " nodes 50 " in lines[-2]
 
 
 def test_the_last_search_of_a_script_is_finished(launch):

@@ -159,16 +159,17 @@ def test_play_goes_on_past_a_draw_that_nobody_claimed(game, player):
 @pytest.mark.parametrize(
     ("rules", "changes", "plays", "says"),
     [
-        ("chess", {}, "model,nodes=5", "The model of chess"),
-        ("chess", {"stalemate": "loss"}, "chess.safetensors,nodes=5", "that of chess"),
-        ("antichess", {}, "alphabeta,nodes=5", "no model for antichess"),
-        ("hex", {"width": 3}, "uct,nodes=5", "uct plays"),
+        ("chess", {}, "ModelPlayer", "The model of chess"),
+        ("chess", {"stalemate": "loss"}, "ModelPlayer", "that of chess"),
+        ("knightmate", {}, "ModelPlayer", "that of chess"),
+        ("antichess", {}, "AlphaBetaPlayer", "no model for antichess"),
+        ("hex", {"width": 3}, "UctPlayer", "uct plays"),
     ],
 )
 def test_the_usual_player_is_the_nearest_model_or_needs_none(rules, changes, plays, says):
-    usual = ruleshift.usual_player(ruleshift.load(rules, **changes), "model,nodes=5")
-    assert usual.text.endswith(plays)
-    assert says in usual.note
+    thinker = Thinker(ruleshift.load(rules, **changes), "model,nodes=5,search=tree")
+    assert (type(thinker.player).__name__, thinker.level.nodes) == (plays, 5)
+    assert says in thinker.note
 
 
 @pytest.mark.parametrize("increment", [0, 0.01, 30])

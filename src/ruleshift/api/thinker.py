@@ -14,10 +14,11 @@ from ruleshift.errors import InputError
 from ruleshift.games.game import Game, Position, load
 from ruleshift.kernel.dice import new_dice
 from ruleshift.kernel.stopping import POLL_SECONDS
-from ruleshift.players import Player, Thought, text
+from ruleshift.players import Player, Thought
 from ruleshift.players.limits import Limits
 from ruleshift.players.player import Candidate, Resignation
 from ruleshift.players.rounds import Rounds, Task, rounds_for
+from ruleshift.players.text import own_nodes
 from ruleshift.players.usual import usual_player
 
 MAX_MEGABYTES = 1 << 16
@@ -128,8 +129,8 @@ class Thinker:
         megabytes: int | None = None,
         seed: int = 0,
     ) -> None:
-        """player: as for `usual_player`, if it is text or None.
-
+        """player: by default `model`. If the rules have none, an ancestor's model stands in for it,
+            or else a search that needs none.
         megabytes: for alpha-beta's table, or for the trees of all threads together.
             By default 64 for a table, and for trees 512 or what the player's own nodes take.
         """
@@ -141,8 +142,9 @@ class Thinker:
             player.check_game(self.game)
             self.player, self.note = player, f"{player.name} plays {self.game.name}."
         else:
-            chosen, self.note = usual_player(self.game, "model" if player is None else player)
-            self.player, is_open = text.player(chosen, self.game), text.own_nodes(chosen) is None
+            text = "model" if player is None else player
+            self.player, self.note = usual_player(self.game, text)
+            is_open = own_nodes(text) is None
         size = megabytes and megabytes << 20
         self._rounds = rounds_for(self.player.fresh(new_dice(seed)), threads, size)
         self.limits = self._rounds.limits

@@ -54,6 +54,7 @@ class Engine(ABC):
         self._thinker: ruleshift.Thinker | None = None
         self._failure: Exception | None = None
         self._note: str | None = None
+        self._level: ruleshift.Limits
 
     @abstractmethod
     def obey(self, command: Command) -> None:
@@ -113,15 +114,16 @@ class Engine(ABC):
 
     def level(self, asked: "ruleshift.Limits | None") -> "ruleshift.Limits":
         """The limits for a move: the controller's time, within those that the PLAYER names."""
-        level = self.thinker().level
-        if asked is None and level == ruleshift.Limits():
+        self.thinker()
+        if asked is None and self._level == ruleshift.Limits():
             return ruleshift.Limits(seconds=DEFAULT_SECONDS)
-        return level & (asked or level)
+        return self._level & (asked or self._level)
 
     def _load(self) -> None:
         try:
             game = ruleshift.load(self.setup.rules)
             thinker = self._new_thinker(game, self.setup.player, self._room)
+            self._level = thinker.level  # It also holds for a player that stands in later.
             self._checked.set()
             self._adopt(thinker)
             # Collecting among Numba's objects would pause a move for a tenth of a second.

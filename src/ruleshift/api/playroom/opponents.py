@@ -7,15 +7,14 @@ from typing import NamedTuple
 from ruleshift import players
 from ruleshift.api.playroom.forms import Opponent
 from ruleshift.api.playroom.runs import Run
-from ruleshift.api.rules import playable_parent
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game
-from ruleshift.nets.adapting import adapted
-from ruleshift.nets.file import read_model_file
-from ruleshift.nets.model import Model, sparse_model
+from ruleshift.nets.file import ModelFile
+from ruleshift.nets.model import Model
 from ruleshift.players import Player
-from ruleshift.players.model import ModelPlayer
 from ruleshift.players.syntax import PlayerText
+from ruleshift.players.text import model_player
+from ruleshift.players.usual import borrowed_model, untrained_kinds
 from ruleshift.runs.models import kept_model
 
 LEVELS = (1, 4, 20, 100, 800, 5_000, 50_000, 500_000)
@@ -27,8 +26,8 @@ _UNTRAINED = {"uct": "UCT, untrained", "alphabeta": "Alpha-beta, untrained"}
 
 class _Entry(NamedTuple):
     name: str
-    brain: Callable[[], Model | str]
-    """A sparse model, or else PLAYER text. It is read on first use."""
+    model: Callable[[], Model | ModelFile] | None = None
+    """It is read on first use. Without one, the entry's key is a kind of PLAYER."""
 
 
 class Opponents:
@@ -37,9 +36,8 @@ class Opponents:
     def __init__(self, game: Game, runs: Sequence[Run]) -> None:
         self._game = game
         self._entries = dict(_models(game, runs)) or dict(_borrowed(game, runs))
-        for kind in _UNTRAINED if game.family.playouts_tell else reversed(_UNTRAINED):
-            self._entries[kind] = _Entry(_UNTRAINED[kind], functools.partial(str, kind))
-        self._entries["random"] = _Entry("Random moves", lambda: "random")
+        self._entries |= {kind: _Entry(_UNTRAINED[kind]) for kind in untrained_kinds(game)}
+        self._entries["random"] = _Entry("Random moves")
         self._player = functools.lru_cache(4)(self._new_player)
 
     def listing(self) -> list[Opponent]:
@@ -59,12 +57,12 @@ class Opponents:
         return entry.name, self._player(key, LEVELS[-1], True)
 
     def _new_player(self, key: str, nodes: int, tree: bool) -> Player:
-        brain = self._entries[key].brain()
-        if isinstance(brain, Model):
-            search = "tree" if tree else brain.card.search
-            return ModelPlayer(self._game, brain, nodes=nodes, ms=MOST_MS, search=search)
-        limits = "" if brain == "random" else f",nodes={nodes},ms={MOST_MS}"
-        return players.player(brain + limits, self._game)
+        """No name of a file or of a game ever becomes PLAYER text, which could run a program."""
+        limits = f",nodes={nodes},ms={MOST_MS}"
+        if model := self._entries[key].model:
+            options = PlayerText(f"model{limits}{',search=tree' if tree else ''}")
+            return model_player(model(), options, self._game)
+        return players.player(key if key == "random" else key + limits, self._game)
 
 
 def _models(game: Game, runs: Sequence[Run]) -> Iterator[tuple[str, _Entry]]:
@@ -72,28 +70,16 @@ def _models(game: Game, runs: Sequence[Run]) -> Iterator[tuple[str, _Entry]]:
     for number, run in reversed(list(enumerate(runs))):
         alike = [each for each in run.games if each.digest == game.rules.digest]
         for name, file in alike[0].models if alike else ():
-            brain = functools.cache(functools.partial(_read, run, file))
-            yield f"run-{number}/{file}", _Entry(name, brain)
+            model = functools.cache(functools.partial(run.model, file))
+            yield f"run-{number}/{file}", _Entry(name, model)
     if kept := kept_model(game):
         yield "model", _Entry("The trained model", lambda: kept)
 
 
-def _read(run: Run, name: str) -> Model | str:
-    """A stranger's run may name a folder, or a file that reads as another in PLAYER text."""
-    path = run.file(name)
-    if path.is_dir() or PlayerText(text := f"model:{path}").target != str(path):
-        raise InputError(f"{path}: this is not the name of a model file.")
-    file = read_model_file(path)
-    return sparse_model(file) if file.kind == "sparse" else text
-
-
 def _borrowed(game: Game, runs: Sequence[Run]) -> Iterator[tuple[str, _Entry]]:
-    """The best model of the nearest ancestor that has one, if the two games are alike enough."""
-    ancestor = playable_parent(game.rules)
-    while ancestor and game.is_akin(ancestor):
-        _, best = next(_models(ancestor, runs), (None, None))
-        if best and isinstance(model := best.brain(), Model) and model.covers(game):
-            brain = functools.cache(functools.partial(adapted, model, game))
-            yield "parent", _Entry(f"The model of {ancestor.name}", brain)
-            return
-        ancestor = playable_parent(ancestor.rules)
+    def best_sparse(ancestor: Game) -> Model | None:
+        models = (entry.model() for _, entry in _models(ancestor, runs) if entry.model)
+        return next((model for model in models if isinstance(model, Model)), None)
+
+    if borrowed := borrowed_model(game, best_sparse):
+        yield "parent", _Entry(f"The model of {borrowed.ancestor.name}", lambda: borrowed.model)

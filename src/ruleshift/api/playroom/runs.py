@@ -10,7 +10,8 @@ import pydantic
 
 from ruleshift.errors import InputError, RecordError
 from ruleshift.games.game import FAMILIES
-from ruleshift.nets.file import MODEL_FILE
+from ruleshift.nets.file import MODEL_FILE, ModelFile, read_model_file
+from ruleshift.nets.model import Model, sparse_model
 from ruleshift.records.carried import carried_game
 from ruleshift.rules import Rules
 from ruleshift.rules.program import Program
@@ -39,6 +40,10 @@ class _Trained(pydantic.BaseModel):
     settings: dict[str, Any]
 
 
+class _Network(pydantic.BaseModel):
+    own_class: Any = None
+
+
 class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -64,6 +69,19 @@ class Run:
             raise InputError(f"{path} leads out of {self.folder}, so it is not read.")
         return path
 
+    def model(self, name: str) -> Model | ModelFile:
+        """A sparse model, or the file of any other kind."""
+        path = self.file(name)
+        if path.is_dir():  # The model within it could be a link.
+            raise InputError(f"{path}: this is a folder, not a model.")
+        file = read_model_file(path)
+        if _Network.model_validate_json(file.card_text).own_class:
+            raise InputError(
+                f"{path}: this model needs the code of a network of your own, which the page never "
+                "runs. Play it with 'match' or 'engine'."
+            )
+        return sparse_model(file) if file.kind == "sparse" else file
+
     def report(self) -> Path | None:
         with contextlib.suppress(InputError):
             if (page := self.file("report.html")).is_file():
@@ -81,16 +99,23 @@ class Run:
             return replace(carried_game(game.carried).rules, source=source)
         if alike:
             return alike[0]
-        match game.carried:
-            case {"changes": dict(settings)}:
-                changes = {key: value for key, value in settings.items() if key != "source_hash"}
-                for program in (rules for rules in known if isinstance(rules, Program)):
-                    if (variant := program.child(game.name, changes, source)).digest == game.digest:
-                        return variant
+        changes = {key: value for key, value in self._keys(game).items() if key != "source_hash"}
+        for program in (rules for rules in reversed(known) if isinstance(rules, Program)):
+            if (variant := program.child(game.name, changes, source)).digest == game.digest:
+                return variant
         raise InputError(
             f"{self.folder}: {game.name} is written in Python, and a run folder holds no code. "
             "Name its RULES as well, as they were for that run."
         )
+
+    def _keys(self, game: RunGame) -> dict[str, Any]:
+        """A study does not list the keys of a game in Python, but its models do."""
+        match game.carried:
+            case {"changes": dict(changes)} if changes:
+                return changes
+        model = self.model(game.models[0].file) if game.models else None
+        keys = model.card.rules.get("settings") if isinstance(model, Model) else None
+        return keys if isinstance(keys, dict) else {}
 
     def _trained(self, facts: dict[str, Any]) -> list[RunGame]:
         try:
@@ -101,6 +126,8 @@ class Run:
             return []
         carried = {"name": rules.name, "family": rules.family, "changes": rules.settings}
         models = [RunModel("The run's model", MODEL_FILE)] * self.file(MODEL_FILE).is_file()
+        for model in models:
+            self.model(model.file)  # Refuse now what could not play later.
         return [RunGame(rules.name, rules.digest, carried, models)]
 
     def _studied(self, facts: dict[str, Any]) -> list[RunGame]:
