@@ -87,12 +87,13 @@ def test_captured_pieces_appear_in_hand():
     game = ruleshift.load("crazyhouse")
     position, board = played(game, "e4 d5 exd5 a6")[-1], drawing.board_view(game)
     assert [board.pieces[s].name for s in drawing.position_view(position).extra] == ["White pawn"]
-    assert drawing.move_cells(position, "P@e4") == [board.names.index("e4")]
+    assert drawing.move_view(position, position.code("P@e4")).cells == [board.names.index("e4")]
 
 
 def test_a_dropped_stone_touches_the_cell_where_it_lands():
     game = ruleshift.load("connect-four")
-    [cell] = drawing.move_cells(played(game, "4")[-1], "4")
+    position = played(game, "4")[-1]
+    [cell] = drawing.move_view(position, position.code("4")).cells
     assert drawing.board_view(game).cells[cell] == (3, 4)
 
 

@@ -221,6 +221,19 @@ def test_a_promotion_a_drop_a_flip_and_analysis(visit):
     expect(page.status).to_have_text("Black wins: checkmate.")
 
 
+def test_a_file_as_windows_saves_it_is_stepped_through_past_a_broken_game(visit):
+    games = (f'[Event "x"]\r\n\r\n1. {move} *\r\n\r\n' for move in ("e4", "e5", "d4"))
+    Path("games.pgn").write_bytes("".join(games).encode("utf-16"))
+    page = visit("chess")
+    page.set_input_files("#file", "games.pgn")
+    expect(page.moves).to_have_text(["e4"])
+    page.click("#next-record")
+    expect(page.get_by_role("alert")).to_contain_text("Game 2: ")
+    page.click("#next-record")
+    expect(page.moves).to_have_text(["d4"])
+    expect(page.locator("#next-record")).to_be_hidden()
+
+
 def test_the_tap_that_promotes_does_not_also_choose_the_piece(visit):
     Path("early.toml").write_text('parent = "chess"\n[promotion]\nregion = "*5"')
     page = visit("early.toml", friend=True, **PHONE)

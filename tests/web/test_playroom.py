@@ -3,16 +3,22 @@
 import io
 import json
 import random
+import shutil
 import time
 from pathlib import Path
 
 import chess
 import chess.pgn
+import numpy as np
 import pytest
 from sgfmill import sgf
 
 import ruleshift
 from ruleshift.api.playroom.forms import Line, Scoresheet, Source, Stop, StudyOrder, Turn, Upload
+from ruleshift.nets.file import FileCard, write_model_file
+from ruleshift.nets.model import Model, card_for, tensor_shapes
+from ruleshift.records.carried import carry
+from ruleshift.rules.reader import BUNDLED
 
 MATE_IN_ONE = {0: "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", 1: "r3k3/8/8/8/8/8/5PPP/6K1 b - - 0 1"}
 
@@ -174,10 +180,42 @@ def test_a_file_of_several_games_is_read_one_by_one(room):
     assert [(each.line.moves, each.more) for each in games] == [(["e2e4"], True), (["d2d4"], False)]
 
 
+def test_a_broken_game_does_not_bar_the_way_to_the_next(room):
+    text = '[Event "1"]\n\n1. e5 *\n\n[Event "2"]\n\n1. d4 *\n'
+    broken = loaded(room, "chess", text)
+    assert (broken.line, broken.more) == (None, True)
+    assert broken.notes[0].startswith("game 1: ")
+    assert loaded(room, "chess", text, 1).line.moves == ["d2d4"]
+
+
+def test_a_record_that_is_read_by_other_rules_than_its_own_says_so(room):
+    assert loaded(room, "chess", '[Event "x"]\n\n1. e4 *').notes == []
+    found = loaded(room, "torpedo", '[Variant "Duck"]\n\n1. e4 *')
+    assert (found.line.rules.key, found.line.moves) == ("torpedo", ["e2e4"])
+    assert "read as torpedo" in found.notes[0]
+
+
+def test_rules_with_a_key_that_python_unset_load_from_a_record():
+    given = ruleshift.load("go-9x9", height=7)
+    room, game = ruleshift.Playroom(given), ruleshift.load(given, height=None, komi=1)
+    ruleshift.write_games("game.sgf", [ruleshift.Record(game.start(), [], None)])
+    line = loaded(room, "go-9x9", Path("game.sgf").read_text()).line
+    assert room.setup(line.rules).topics == game.describe()
+    room = ruleshift.Playroom(game)
+    draft = room.draft(Source(key=room.contents().first))
+    assert room.setup(Source(toml=draft.toml)).topics == game.describe()
+
+
+LONG_NAME = {"game": {"name": "x" * 60_000, "parent": "chess", "changes": {"swap": True}}}
+
+
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
         (" ", "nothing to load"),
+        pytest.param("e4" + "\n" * 1_000_000 + "e4", "e4", id="blank lines"),
+        pytest.param(json.dumps(LONG_NAME | {"moves": []}), "at most 50,000", id="long name"),
+        ('{"game": "duck", "moves": ["zz"]}', "Choose its rules"),
         ("8/8 w", "ranks"),
         ("1. e4 e4", "e4"),
         ("(;GM[1]SZ[9];B[zz])", "zz"),
@@ -199,14 +237,19 @@ def test_the_editor_starts_from_the_same_game(key):
 def test_a_run_folder_offers_its_model_but_nothing_outside_it():
     ruleshift.train(ruleshift.load("tic-tac-toe", misere=True), games=64, out="run", threads=1)
 
-    def reply():
-        room = ruleshift.Playroom("run")
+    def reply(folder="run"):
+        room = ruleshift.Playroom(folder)
         rules = Source(key=room.contents().first)
         best = room.opponents(rules)[0]
         assert best.name == "The run's model"
         return room.reply(line_of(room, rules, kind=Turn, player=best.key, level=2), Stop()).move
 
     assert reply() in ruleshift.load("tic-tac-toe").start().moves()
+    # In PLAYER text, this name would stand for the folder "run" and a file to run.
+    assert (
+        reply(shutil.copytree("run", "run,net=x.py"))
+        in ruleshift.load("tic-tac-toe").start().moves()
+    )
     Path("secret.html").write_text("secret")
     Path("run/report.html").symlink_to(Path("secret.html").absolute())
     assert ruleshift.Playroom("run").report(0) is None
@@ -214,6 +257,33 @@ def test_a_run_folder_offers_its_model_but_nothing_outside_it():
     Path("run/model.safetensors").symlink_to(Path("outside.safetensors").absolute())
     with pytest.raises(ruleshift.InputError, match="leads out of"):
         reply()
+
+
+def test_a_study_of_an_edited_game_in_python_opens_beside_its_file_alone():
+    shutil.copy(BUNDLED / "mancala.py", "pits.py")
+    game, file = ruleshift.load("pits.py", name="few", seeds=3), "few/training/model.safetensors"
+    shapes = tensor_shapes(1, 1, 1, 1, 1)
+    Model({name: np.ones(shapes[name]) for name in shapes}, card_for(game)).save(Path(file))
+    model = {"model": file, "digest": "", "curve": []}
+    model |= dict.fromkeys(["seconds", "games", "seed", "positions"], 0)
+    roster = {"name": "few", "digest": game.rules.digest, "rules": carry(game.rules)}
+    roster |= {"models": [model], "root": "few", "max_moves": 1, "opening_plies": 0}
+    Path("players.json").write_text(json.dumps({"rosters": {"few": roster}}))
+    Path("run.json").write_text(json.dumps({"format": 1, "kind": "study"}))
+    room = ruleshift.Playroom(".", "pits.py")
+    setup = room.setup(Source(key=room.contents().first))
+    assert (setup.name, setup.parent, setup.start) == ("few", "pits", game.start().fen())
+
+
+def test_a_run_that_needs_a_networks_code_is_refused_at_the_start():
+    class Card(FileCard):
+        own_class: str = "Net"
+
+    rules = ruleshift.load("connect-four").rules.as_json()
+    Path("run.json").write_text(json.dumps({"format": 1, "kind": "train", "rules": rules}))
+    write_model_file(Path("model.safetensors"), Card(kind="resnet", rules=rules), {})
+    with pytest.raises(ruleshift.InputError, match="which the page never runs"):
+        ruleshift.Playroom(".")
 
 
 def test_one_study_runs_at_a_time_and_says_how_it_ended(room):

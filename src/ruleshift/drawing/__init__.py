@@ -5,7 +5,6 @@ Views are the frozen dataclasses of `drawing.views`; a pydantic model can hold t
     board_view(game) -> BoardView                       the geometry and the pieces, once a game
     position_view(position) -> PositionView
     game_view(start, codes, marked=()) -> GameView      about 40 bytes a move; `marked` are plies
-    move_cells(position, move) -> list[int]             the cells that a move touches, target last
     move_view(position, code) -> MoveView               all that a page needs to offer a move
     heat_view(position, {move: share}) -> list[Heat]    empty for a game drawn as text
 
@@ -28,7 +27,6 @@ from ruleshift.drawing.viewing import (
     board_view,
     game_view,
     heat_view,
-    move_cells,
     move_view,
     position_view,
     result_words,
@@ -40,7 +38,6 @@ __all__ = [
     "board_view",
     "game_view",
     "heat_view",
-    "move_cells",
     "move_view",
     "position_view",
     "result_words",

@@ -17,11 +17,6 @@ def position_view(position: Position) -> PositionView:
     return sketch_of(position.game).position(position.state)
 
 
-def move_cells(position: Position, move: str) -> list[int]:
-    """The cells that a legal move touches, the target last. Raises IllegalMove."""
-    return move_view(position, position.code(move)).cells
-
-
 def move_view(position: Position, code: int) -> MoveView:
     return MoveView("swap", []) if code == SWAP else sketch_of(position.game).move(position, code)
 

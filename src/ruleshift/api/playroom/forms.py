@@ -189,7 +189,8 @@ class Saved(Form):
 
 
 class Loaded(Form):
-    line: Line
+    line: Line | None
+    """None for a broken game among others. Then the notes say what is wrong with it."""
     notes: list[str] = []
     more: bool = False
     """Whether the text holds a further game."""

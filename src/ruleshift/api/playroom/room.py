@@ -19,7 +19,7 @@ from ruleshift.api.playroom.table import Table
 from ruleshift.api.rules import rules_toml
 from ruleshift.arena.games import opening_plies
 from ruleshift.errors import InputError
-from ruleshift.games.game import Game, load
+from ruleshift.games.game import Game, Position, load
 from ruleshift.kernel.dice import new_dice
 from ruleshift.runs.folder import RUN_FILE
 
@@ -44,11 +44,11 @@ class Playroom:
         self._study_options = {"seed": seed or 0, "threads": threads}
         self._dice = random.Random(seed)
         self._shelf = Shelf()
-        self._runs: list[Run] = []
+        self._runs: tuple[Run, ...] = ()
         self._study: RunningStudy | None = None
         self._study_lock = threading.Lock()
         self._table = functools.lru_cache(16)(self._new_table)
-        self._opponents = functools.lru_cache(4)(self._new_opponents)
+        self._opponents_among = functools.lru_cache(4)(Opponents)
         named = rules or ("chess",)
         # Rules come first, since a run of a game in Python needs its file.
         keys = {each: self._add(each) for each in sorted(named, key=_is_run)}
@@ -86,9 +86,7 @@ class Playroom:
 
     def reply(self, turn: forms.Turn, stop: forms.Stop) -> forms.Reply:
         table = self._table(turn.rules)
-        position = table.position(turn)
-        if position.result is not None:
-            raise InputError(f"there is no move to choose: the game is over ({position.ending()}).")
+        position = _unfinished(table.position(turn))
         player = self._opponents(table).player(turn.player, turn.level)
         early = len(position.history) < opening_plies(table.game)
         player.warm_up()  # A first compilation must not use up the move's time.
@@ -99,7 +97,7 @@ class Playroom:
     def analyse(self, line: forms.Line, stop: forms.Stop) -> Iterator[forms.Insight]:
         """Ever deeper looks at the position, by the best player there is."""
         table = self._table(line.rules)
-        return insights(table.position(line), *self._opponents(table).analyst(), stop)
+        return insights(_unfinished(table.position(line)), *self._opponents(table).analyst(), stop)
 
     def save(self, sheet: forms.Scoresheet) -> forms.Saved:
         return texts.write_text(self._table(sheet.rules).position(sheet), sheet.players)
@@ -107,8 +105,10 @@ class Playroom:
     def load(self, upload: forms.Upload) -> forms.Loaded:
         """A position, a list of moves, or a game in PGN, SGF or JSON Lines, with its own rules."""
         found = texts.read_text(upload.text, self._table(upload.rules).game, upload.index)
-        rules = self._shelf.source_of(found.start.game.rules, upload.rules)
-        line = forms.Line(rules=rules, start=found.start.fen(), moves=found.moves)
+        line = None
+        if found.start:
+            rules = self._shelf.source_of(found.start.game.rules, upload.rules)
+            line = forms.Line(rules=rules, start=found.start.fen(), moves=found.moves)
         return forms.Loaded(line=line, notes=found.notes, more=found.more)
 
     def start_study(self, order: forms.StudyOrder) -> forms.StudyState:
@@ -139,7 +139,8 @@ class Playroom:
         """Returns the key of the rules, or of a run's first variant."""
         if isinstance(named, Game) or not _is_run(named):
             return self._shelf.add(load(named).rules)
-        run = self._runs[self._serve(Path(named))]
+        number = self._serve(Path(named))
+        run = self._runs[number]
         keys = [self._shelf.add(run.rules(game, self._shelf.games.values())) for game in run.games]
         return keys[0]
 
@@ -147,15 +148,20 @@ class Playroom:
         """Offer a run's models and report. A run that has grown keeps its number."""
         folders = [run.folder.resolve() for run in self._runs]
         number = [*folders, folder.resolve()].index(folder.resolve())
-        self._runs[number : number + 1] = [Run(folder)]
-        self._opponents.cache_clear()
+        self._runs = (*self._runs[:number], Run(folder), *self._runs[number + 1 :])
         return number
 
     def _new_table(self, rules: forms.Source) -> Table:
         return Table(Game(self._shelf.read(rules)))
 
-    def _new_opponents(self, table: Table) -> Opponents:
-        return Opponents(table.game, self._runs)
+    def _opponents(self, table: Table) -> Opponents:
+        return self._opponents_among(table.game, self._runs)
+
+
+def _unfinished(position: Position) -> Position:
+    if position.result is not None:
+        raise InputError(f"there is no move to choose: the game is over ({position.ending()}).")
+    return position
 
 
 def _is_run(named: str | Path | Game) -> bool:

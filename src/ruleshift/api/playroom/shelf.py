@@ -5,17 +5,20 @@ from collections.abc import Iterator
 
 import tomli_w
 
-from ruleshift.api.playroom.forms import Listed, Source
-from ruleshift.errors import RulesError, suggestion
+from ruleshift.api.playroom.forms import MAX_TOML, Listed, Source
+from ruleshift.api.rules import without_none
+from ruleshift.errors import RecordError, RulesError, suggestion
 from ruleshift.rules import Rules, bundled_names, read_rules
-from ruleshift.rules.reader import rules_from_toml
+from ruleshift.rules.reader import MAX_NESTING, rules_from_toml
 from ruleshift.rules.ruleset import merged
 
+MAX_DOTS = 2_000
+"""In a line of TOML, whose reader takes time and memory by the square of a dotted key's parts."""
 _GROUPS = {"chess": "Chess", "go": "Go", "hex": "Hex", "connect-four": "In a row",
            "mnk": "In a row"}  # fmt: skip
 
 
-def lineage(rules: Rules | None) -> Iterator[Rules]:
+def _lineage(rules: Rules | None) -> Iterator[Rules]:
     """The rules, their parent, and so on."""
     while rules:
         yield rules
@@ -35,7 +38,7 @@ class Shelf:
 
     def add(self, rules: Rules) -> str:
         """Add rules and their ancestors, and return their key."""
-        for each in lineage(rules):
+        for each in _lineage(rules):
             if not self.key_of(each):
                 self.games.setdefault(each.source, each)
         return self.key_of(rules) or rules.source
@@ -57,6 +60,8 @@ class Shelf:
         if source.toml is None:
             return self._find("rules", source.key)
         text = source.toml.removeprefix("\ufeff")
+        if any(line.count(".") > MAX_DOTS for line in text.split("\n")):
+            raise RulesError(f"rules: values may nest at most {MAX_NESTING} deep.")
         return rules_from_toml(text, "my-game", "rules", functools.partial(self._find, "parent"))
 
     def source_of(self, rules: Rules, rather: Source) -> Source:
@@ -66,7 +71,9 @@ class Shelf:
         alike = [key for key, each in self.games.items() if each.digest == rules.digest]
         if alike:
             return Source(key=rules.name if rules.name in alike else alike[-1])
-        return Source(toml=self._written(rules, rules.name))
+        if len(toml := self._written(rules, rules.name)) > MAX_TOML:
+            raise RecordError(f"the board takes rules of at most {MAX_TOML:,} characters.")
+        return Source(toml=toml)
 
     def draft(self, rules: Rules) -> str:
         """A rules file to edit: what these rules change, or an empty variant of them."""
@@ -77,13 +84,15 @@ class Shelf:
 
     def _written(self, rules: Rules, name: str) -> str:
         changes, head = rules.changes, {"family": rules.family}
-        for ancestor in lineage(rules.parent):
-            if key := self.key_of(ancestor):
+        for ancestor in _lineage(rules.parent):
+            inherited = without_none(merged(ancestor.settings, without_none(changes)))
+            if (key := self.key_of(ancestor)) and inherited == without_none(rules.settings):
                 head = {"parent": key}
                 break
             changes = merged(ancestor.changes, changes)
         # A record's JSON can spell half of a character, which no file can hold.
-        return tomli_w.dumps({"name": name, **head, **changes}).encode(errors="replace").decode()
+        text = tomli_w.dumps({"name": name, **head, **without_none(changes)})
+        return text.encode(errors="replace").decode()
 
     def _find(self, what: str, key: str) -> Rules:
         if found := self.games.get(key) or _bundled().get(key.lower()):

@@ -55,14 +55,20 @@ class RunningStudy:
         if isinstance(news, str):
             self._update(status="failed", messages=[news])
         elif isinstance(news, _Finished):
-            report = self._serve(news.folder)
-            folder = str(news.folder)
-            self._update(status="done", messages=news.summary, folder=folder, report=report)
+            self._finish(*news)
         elif news.fraction is None:
             self._update(messages=[*self.state.messages, news.detail or news.stage])
         else:
             stage = ": ".join(filter(None, [news.stage, news.detail]))
             self._update(stage=stage, fraction=news.fraction, seconds_left=news.seconds_left)
+
+    def _finish(self, folder: Path, summary: list[str]) -> None:
+        try:
+            report = self._serve(folder)
+        except (InputError, OSError) as error:
+            self._hear(str(error))
+        else:
+            self._update(status="done", messages=summary, folder=str(folder), report=report)
 
     def _update(self, **changes: object) -> None:
         self.state = self.state.model_copy(update=changes)

@@ -17,11 +17,13 @@ from ruleshift.records.storage import spell_game
 from ruleshift.runs.folder import safe_name
 
 # How each format begins. Mailed SGF may have lines of text before it.
-_OPENINGS = {".pgn": r"(?m)^\s*\[\w+\s+\"", ".jsonl": r"\A\{\s*\"", ".sgf": r"\(\s*;"}
+_OPENINGS = {".pgn": r"(?m)^[ \t]*\[\w+\s+\"", ".jsonl": r"\A\{\s*\"", ".sgf": r"\(\s*;"}
+_CHOOSE_RULES = "Choose its rules, and load it again."
 
 
 class Reading(NamedTuple):
-    start: Position
+    start: Position | None
+    """None for a broken game that others follow."""
     moves: list[str]
     notes: list[str]
     more: bool
@@ -53,7 +55,7 @@ def read_text(text: str, game: Game, index: int) -> Reading:
         if "/" in text.split()[0]:
             raise
     if suffix_for(game) == ".pgn":
-        return _read_records(text, ".pgn", game, index)
+        return _reading(*_find_record(text, ".pgn", game, index))
     position, moves = game.start(), re.sub(r"(?<!\S)\d+\.+|,", " ", text).split()
     _check_length(len(moves))
     for move in moves:
@@ -62,17 +64,30 @@ def read_text(text: str, game: Game, index: int) -> Reading:
 
 
 def _read_file(text: str, suffix: str, game: Game, index: int) -> Reading:
-    try:
-        return _read_records(text, suffix, None, index)
-    except RecordError as error:
+    record, more = _find_record(text, suffix, None, index)
+    if isinstance(record, RecordError):
         # Other programs leave a variant unnamed, and no record can carry a game in Python.
-        try:
-            return _read_records(text, suffix, game, index)
-        except RecordError:
-            raise error from None
+        ours, _ = _find_record(text, suffix, game, index)
+        if isinstance(ours, Record):
+            note = f"The record names no rules that can play it, so it is read as {game.name}."
+            return _reading(ours, more, note)
+    return _reading(record, more)
 
 
-def _read_records(text: str, suffix: str, game: Game | None, index: int) -> Reading:
+def _reading(record: Record | RecordError, more: bool, *notes: str) -> Reading:
+    if isinstance(record, RecordError):
+        if more:
+            return Reading(None, [], [str(record)], more)
+        raise record
+    _check_length(len(record.codes))
+    start, moves, left_out = _playable_part(record)
+    return Reading(start, moves, [*notes, *left_out], more)
+
+
+def _find_record(
+    text: str, suffix: str, game: Game | None, index: int
+) -> tuple[Record | RecordError, bool]:
+    """The index-th game or what is wrong with it, and whether another follows."""
     found: list[Record | RecordError] = []
 
     def note(record: Record | RecordError) -> None:
@@ -82,7 +97,7 @@ def _read_records(text: str, suffix: str, game: Game | None, index: int) -> Read
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"text{suffix}")
-        path.write_text(text, "utf-8")
+        path.write_bytes(text.encode())
         try:
             for each in read_games(path, game, on_broken=note):
                 note(each)
@@ -91,9 +106,9 @@ def _read_records(text: str, suffix: str, game: Game | None, index: int) -> Read
     if index >= len(found):
         raise RecordError(f"the text has no game {index + 1}.")
     if isinstance(record := found[index], RecordError):
-        raise RecordError(str(record).removeprefix(f"{path}, "))
-    _check_length(len(record.codes))
-    return Reading(*_playable_part(record), more=len(found) > index + 1)
+        reason = str(record).removeprefix(f"{path}, ")
+        record = RecordError(re.sub(r"Name its rules, as in .*", _CHOOSE_RULES, reason))
+    return record, len(found) > index + 1
 
 
 class _Enough(Exception):

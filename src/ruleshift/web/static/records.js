@@ -1,16 +1,18 @@
 // Loading and saving positions and games. The server reads and writes them.
 
 import { game, isHuman, lineOf, open, watch } from "./game.js";
-import { byId, complain, download, notify } from "./page.js";
+import { byId, complain, download, notify, sentence } from "./page.js";
 import { ask } from "./server.js";
 
 const MOST_BYTES = 2_000_000;
+// By a file's first two bytes. Windows saves "Unicode" text so.
+const ENCODINGS = { "255,254": "utf-16le", "254,255": "utf-16be" };
 let next = null;
 
 async function load(text, index = 0) {
   const { line, notes, more } = await ask("load", { rules: game.rules, text, index });
   // A record is there to be looked at, so the computer does not play on unasked.
-  if (await open(line, { paused: line.moves.length > 0 })) notify(notes.join(" "));
+  if (!line || (await open(line, { paused: line.moves.length > 0 }))) notify(sentence(notes.join(" ")));
   next = () => load(text, index + 1);
   byId("next-record").hidden = !more;
 }
@@ -19,7 +21,8 @@ async function loadFile() {
   const [file] = byId("file").files;
   byId("file").value = "";
   if (file.size > MOST_BYTES) throw new Error(`${file.name} is over 2 MB. Paste one of its games instead.`);
-  await load(await file.text());
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  await load(new TextDecoder(ENCODINGS[bytes.slice(0, 2).join()] ?? "utf-8").decode(bytes));
 }
 
 function playerName({ player, level }, seat) {

@@ -50,11 +50,12 @@ function show(study) {
   byId("start-study").hidden = running;
   byId("stop-study").hidden = !running;
   clearTimeout(timer);
-  if (running) timer = setTimeout(() => poll().catch(complain), POLL);
+  if (running) timer = setTimeout(() => follow("study").catch(complain), POLL);
 }
 
-async function poll() {
-  const study = await ask("study");
+// Any answer may be the first to say that the study is done, even the one to Stop.
+async function follow(question, form) {
+  const study = await ask(question, form);
   if (study.status === "done") {
     showReports((await ask("contents")).reports);
     if (game.rules) await renewOpponents();
@@ -64,9 +65,9 @@ async function poll() {
 
 export const resumeStudy = async () => show(await ask("study"));
 
-byId("stop-study").addEventListener("click", () => ask("stop-study").then(show, complain));
+byId("stop-study").addEventListener("click", () => follow("stop-study").catch(complain));
 byId("order").addEventListener("submit", (event) => {
   event.preventDefault();
   notify("");
-  ask("start-study", { rules: editedRules(), minutes: byId("minutes").valueAsNumber }).then(show, complain);
+  follow("start-study", { rules: editedRules(), minutes: byId("minutes").valueAsNumber }).catch(complain);
 });
