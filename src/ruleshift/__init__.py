@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from ruleshift.games.game import Game, Position, load
     from ruleshift.players import EngineError, Player, player
     from ruleshift.players.limits import Limits
-    from ruleshift.players.usual import usual_player
     from ruleshift.progress import Progress
     from ruleshift.records import Record, read_games, write_games
     from ruleshift.rules import Rules
@@ -62,7 +61,6 @@ _HOMES = {
     "Player": "players",
     "player": "players",
     "Limits": "players.limits",
-    "usual_player": "players.usual",
     "Progress": "progress",
     "Record": "records",
     "read_games": "records",
@@ -110,7 +108,6 @@ __all__ = [
     "study",
     "train",
     "tune",
-    "usual_player",
     "write_games",
 ]
 
