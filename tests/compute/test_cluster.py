@@ -103,7 +103,7 @@ def test_ctrl_c_ends_a_match_and_keeps_its_games(cluster):
 def test_a_gpu_has_a_worker_of_its_own_and_killed_workers_are_replaced(cluster):
     """The first node claims a GPU. Ray hands it out, though no kernel could run on it."""
     script = f"""
-import functools, os, ruleshift
+import functools, os, numpy, ray, ruleshift
 from ruleshift.arena.games import play_games
 from ruleshift.compute import actors
 from ruleshift.compute.cluster import executor_for
@@ -120,6 +120,9 @@ with executor_for("{ADDRESS}", 1, "auto") as pool:
         assert (there.index, there.codes) == (here.index, here.codes)
         for worker in pool.workers * (there.index == 100):
             worker.end()
+    next(unfinished := play(threads=pool))
+unfinished.close(), pool.send_ahead(numpy.ones(9999))
+assert not ray.is_initialized(), "what outlives a connection must not make another"
 """
     assert output_of(cluster.python("-c", script)) == f"0\n{'usable' if gpu_at_hand() else None}\n"
 

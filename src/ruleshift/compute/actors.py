@@ -8,7 +8,7 @@ import atexit
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -40,7 +40,7 @@ def joined(address: str, own_threads: int, device: str) -> Iterator[Pool]:
         if not ray.is_initialized():
             _connect(address)
             cleanup.callback(ray.shutdown)
-        free, hold, kind = _free_resources(address), Hold(ray.put), _actor_class()
+        free, hold, kind = _free_resources(address), Hold(_if_joined(ray.put)), _actor_class()
         cleanup.callback(hold.crates.clear)
         cards = 0 if device == "cpu" else int(free.get("GPU", 0))
         if device == "cuda" and not cards:
@@ -53,6 +53,11 @@ def joined(address: str, own_threads: int, device: str) -> Iterator[Pool]:
         pool = Pool(cores, hold, own_threads)
         pool.gpus = Pool(gpus, hold, own_threads) if gpus else None
         yield pool
+
+
+def _if_joined(call: Callable[[Any], object]) -> Callable[[Any], object]:
+    """A thread or a generator can outlive the connection, and Ray would start a cluster for it."""
+    return lambda argument: call(argument) if ray.is_initialized() else None
 
 
 def _connect(address: str) -> None:
@@ -186,11 +191,11 @@ class _Actor(Worker):
         return sent.result()
 
     def stop(self, run: int) -> None:
-        self._handle.stop.remote(run)
+        _if_joined(self._handle.stop.remote)(run)
 
     def send_ahead(self, tickets: list[object]) -> None:
         if tickets:
-            self._handle.fetch.remote(tickets)
+            _if_joined(self._handle.fetch.remote)(tickets)
 
     def successor(self) -> Worker:
         self.end()

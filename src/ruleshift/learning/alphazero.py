@@ -93,7 +93,6 @@ class _Run:
         """The learner changes in place, so what checkpoints and games need of it is copied."""
         self._state = {name: tensor.copy() for name, tensor in self.learner.state().items()}
         self._model = self.learner.playable()
-        self.crew.executor.send_ahead(self._model)
 
     @property
     def seconds(self) -> float:
@@ -130,6 +129,8 @@ class _Run:
             self.log.seconds_per_step = (time.monotonic() - began) / steps
         if steps:  # Now, beside the games; between generations, every core would wait for it.
             self._take_stock()
+            if not stop[0]:
+                self.crew.executor.send_ahead(self._model)
         return losses
 
     def absorb(self, batches: list[Batch], losses: list[float]) -> None:
