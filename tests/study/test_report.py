@@ -175,6 +175,12 @@ def test_many_variants_are_summed_up_with_like_figures_and_a_warning():
     )
 
 
+def test_among_several_variants_a_finding_that_fades_is_said_to():
+    level, edge = {10: EVEN, 40: EVEN}, (600, 200, 200, 0)
+    report = invented(level, {10: edge, 40: EVEN}, {10: edge, 40: edge})
+    assert "narrow (70%, but it fades with think time) and narrower (70%)" in report.summary[1]
+
+
 def test_an_armys_edge_is_told_from_the_first_moves():
     def reverse(found):
         found.reversed = games(10, (500, 200, 300, 0))

@@ -12,6 +12,7 @@ import pytest
 import ruleshift
 from ruleshift.balance import playing
 from ruleshift.balance.findings import Report
+from ruleshift.balance.wording import percent
 
 FIXED = {"nodes": [30, 8], "games": 40, "seed": 3}
 
@@ -129,6 +130,10 @@ def test_set_openings_are_played_where_they_are_legal(copy):
     assert list(report.comparisons[0].set_openings) == ["B2 a1", "a1"]
     gap = wide.diversity.first_move_gap
     assert (gap.one.after, gap.other.after) == (["d1"], ["a1"])
+    liking = {each.move: percent(each.probability) for each in wide.first_moves}
+    assert f"d1 and a1,{liking['d1']} and {liking['a1']}," in (
+        copy / "tables" / "two-first-moves.csv"
+    ).read_text("utf-8")
 
 
 def test_two_spellings_of_one_opening_are_played_once(copy):

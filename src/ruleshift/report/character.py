@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from ruleshift.balance.findings import GameReport, Report
-from ruleshift.measures.results import Divergence
+from ruleshift.balance.wording import percent
+from ruleshift.measures.results import Divergence, FirstMoveGap, Outcomes
 from ruleshift.report.results import GAME, GAMES
 from ruleshift.report.table import CHANGE, COUNT, FINE, FINE_SHARE, NUMBER, SHARE, TEXT, Cell, Table
 
+LEAST_GAMES = 10
+"""Of fewer, a score or a draw rate would only catch the eye."""
 USES = {
     "used": "Any of these",
     "added": "New moves",
@@ -57,17 +60,21 @@ def _uses(game: GameReport) -> Iterator[list[Cell]]:
     mixed = any(seen) and uses["used"].games > max(uses[kind].games for kind in seen)
     withheld = ["withheld"] if "withheld" in uses and uses["withheld"].games else []
     for kind in [*seen, *["used"] * mixed, *withheld] or ["used"] * bool(uses):
-        use, inside, outside = uses[kind], uses[kind].outcomes, uses[kind].other_outcomes
+        use = uses[kind]
+        scores, draws = zip(*map(_results, (use.outcomes, use.other_outcomes)))
         yield [
             game.name,
             USES[kind] if use.games else "Any difference",
             use.game_share,
             use.move_share,
-            inside.first_player_score,
-            outside.first_player_score,
-            inside.draw_rate,
-            outside.draw_rate,
+            *scores,
+            *draws,
         ]
+
+
+def _results(games: Outcomes) -> tuple[Cell, Cell]:
+    enough = games.first_wins + games.draws + games.second_wins >= LEAST_GAMES
+    return (games.first_player_score, games.draw_rate) if enough else (None, None)
 
 
 def _openings(report: Report) -> Iterator[Table]:
@@ -123,6 +130,12 @@ def _divergence(found: Divergence) -> list[Cell]:
     return [found.nats or "infinite", found.overlap, found.foreign, mean]
 
 
+def _liking(game: GameReport, gap: FirstMoveGap) -> str:
+    """How likely the bare network is to play each of the two."""
+    chances = {each.move: each.probability or 0.0 for each in game.first_moves}
+    return " and ".join(percent(chances.get(each.after[0], 0.0)) for each in (gap.one, gap.other))
+
+
 def _first_moves(report: Report) -> Iterator[Table]:
     yield Table.of(
         "first-moves",
@@ -135,11 +148,11 @@ def _first_moves(report: Report) -> Iterator[Table]:
     )
     yield Table.of(
         "two-first-moves",
-        [GAME, ("Moves", TEXT), ("Entropy after the one", NUMBER),
+        [GAME, ("Moves", TEXT), ("The model's liking", TEXT), ("Entropy after the one", NUMBER),
          ("After the other", NUMBER), ("Difference", CHANGE)],
         (
             [game.name, " and ".join(game.called(each.after[0]) for each in (gap.one, gap.other)),
-             gap.one.entropy, gap.other.entropy, gap.difference]
+             _liking(game, gap), gap.one.entropy, gap.other.entropy, gap.difference]
             for game in report.games
             if (gap := game.diversity.first_move_gap)
         ),

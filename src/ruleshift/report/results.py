@@ -54,7 +54,7 @@ def gist(report: Report, variant: str) -> str:
         for each in found
         if each.verdict != "unsure"
     ]
-    return " ".join(settled) or "Nothing is settled." * bool(found)
+    return " ".join(settled) or "No difference is settled." * bool(found)
 
 
 def result_tables(report: Report) -> Iterator[Table]:

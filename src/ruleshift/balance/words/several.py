@@ -24,6 +24,7 @@ from ruleshift.balance.words.phrases import (
 )
 from ruleshift.measures.intervals import TAIL
 
+_DOUBTS = {"fades": ", but it fades with think time", "flips": ", but it flips with think time"}
 _BASES = {
     "first_player_score": "where the first player scores {other}",
     "draw_rate": "{other} drawn",
@@ -75,6 +76,11 @@ def _each_on_its_own(topics: Sequence[GameReport]) -> str:
     return f"Taking each on its own, {'; '.join(parts)}."
 
 
+def _named(report: Report, found: Comparison, digits: int) -> str:
+    doubt = _DOUBTS.get(found.trend, "") if found.verdict != "same" else ""
+    return f"{found.variant} ({figures_of(report, found, digits)['own']}{doubt})"
+
+
 def _grouped(report: Report, found: Sequence[Comparison]) -> str:
     measure: MeasureName = found[0].measure
     baselines = {each.baseline for each in found}
@@ -86,7 +92,7 @@ def _grouped(report: Report, found: Sequence[Comparison]) -> str:
             (each for each in found if each.verdict == verdict),
             key=lambda each: -abs(each.difference.value),
         )
-        if names := [f"{c.variant} ({figures_of(report, c, digits)['own']})" for c in alike]:
+        if names := [_named(report, each, digits) for each in alike]:
             claim = f"{word} in" if parts else CLAIMS[measure].format(word).lower()
             parts.append(f"{claim} {some(names)}")
     if unsure := [each.variant for each in found if each.verdict == "unsure"]:
