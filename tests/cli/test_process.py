@@ -57,12 +57,12 @@ def test_ctrl_c_stops_training_and_the_command_goes_on_from_there(cli):
     whole = cli(f"{line} whole").json
     # The process is held a fifth of the way through, so the signal cannot come too late.
     held = (
-        "import time, ruleshift.cli as cli, ruleshift.cli.progress as progress\n"
+        "import sys, time, ruleshift.cli as cli, ruleshift.cli.progress as progress\n"
         "import ruleshift.learning.alphazero as alphazero\n"
         "alphazero.CHECKPOINT_SECONDS = 0\n"
         "def hold(self, report):\n"
         "    if 0.2 < (report.fraction or 0) < 1:\n"
-        "        print('learning', flush=True)\n"
+        "        print('learning', file=sys.__stdout__, flush=True)\n"
         "        time.sleep(600)\n"
         "progress._Lines.__call__ = hold\n"
         "cli.main()"
