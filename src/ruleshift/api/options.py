@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ruleshift.compute.cluster import read_address
 from ruleshift.compute.threads import core_count
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game, Position
@@ -37,6 +38,8 @@ def checked_options(
             raise InputError(
                 f"--{name} must be a whole number from {least} to {most:,}, not {value}."
             )
+    if cluster is not None:
+        read_address(cluster)
     check_device(device, on_cluster=cluster is not None)
     return threads or core_count()
 

@@ -14,7 +14,6 @@ from ruleshift.learning.methods import METHODS
 from ruleshift.learning.order import MethodOptions, Order, Terms
 from ruleshift.learning.random_search.summary import SearchTraining
 from ruleshift.learning.summary import Training
-from ruleshift.nets.devices import check_device
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
@@ -44,8 +43,10 @@ def train(
     changes: keys to set, as for `load`; for a task, the arguments of its environment.
     options: those of the method, as the command has them. None leaves one at its default.
     """
-    threads = checked_options(minutes=minutes, games=games, seed=seed, threads=threads)
-    check_device(device, on_cluster=bool(options.get("cluster")))
+    cluster = options.get("cluster")
+    threads = checked_options(
+        minutes=minutes, games=games, seed=seed, threads=threads, device=device, cluster=cluster
+    )
     is_task = names_task(rules)
     method = (method or ("ars" if is_task else "alphazero")).strip().lower()
     if method not in METHODS:
