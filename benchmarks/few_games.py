@@ -22,7 +22,7 @@ from ruleshift.representations.scores import accuracy
 from ruleshift.representations.trunks import has_bfloat16, quickly
 
 GAMES, SEEDS, TESTED = 100, 3, 3000
-BATCH, RATE, CHECKS = 64, 2e-3, (25, 100, 400)
+BATCH, RATE, CHECKS = 64, 2e-3, (25, 100, 300)
 CPU = torch.device("cpu")
 
 
