@@ -68,7 +68,8 @@ def test_an_address_is_never_a_path(client, path):
 
 
 def test_rules_files_are_out_of_reach_unless_the_command_line_names_them(client):
-    Path("mine.py").write_text("open('ran', 'w').close()")
+    mancala = Path(ruleshift.__file__).parent / "rules" / "bundled" / "mancala.py"
+    Path("mine.py").write_text(mancala.read_text("utf-8") + "open('ran', 'w').close()\n", "utf-8")
     Path("mine.toml").write_text('parent = "mine.py"')
     Path("mine.ini").write_text("[x:chess]")
     for name in ["mine.py", Path("mine.py").absolute().as_posix(), "mine.toml", "mine.ini:x"]:
@@ -83,8 +84,7 @@ def test_rules_files_are_out_of_reach_unless_the_command_line_names_them(client)
     assert "only from its own file" in client.post("/api/setup", json=python).json()["error"]
     assert not Path("ran").exists()
 
-    with pytest.raises(ruleshift.RulesError):  # It is no game, but naming it runs it.
-        ruleshift.Playroom("mine.py")
+    ruleshift.Playroom("mine.py")
     assert Path("ran").exists()
 
 
