@@ -71,6 +71,15 @@ def test_training_and_tuning_give_the_games_and_the_models_of_one_machine(cluste
         assert files(cluster.folder, pattern) == files(".", pattern)
 
 
+def test_random_search_gives_the_policy_of_one_machine(cluster):
+    pytest.importorskip("gymnasium")
+    command = "train gym:CartPole-v1 --set max_episode_steps=50 --games 96 --out pole"
+    driver = start(cluster, f"{command} {ON_CLUSTER}")
+    assert run(f"{command} --threads 1".split()) == 0
+    output_of(driver)
+    assert files(cluster.folder, "pole/model.*") == files(".", "pole/model.*")
+
+
 def test_a_study_whose_driver_is_killed_goes_on_to_the_games_of_one_machine(cluster):
     ruleshift.study("tic-tac-toe", baseline="none", nodes=[10, 3000], games=60, out="here")
     command = "study tic-tac-toe --baseline none --nodes 10,3000 --games 60 --out study"
