@@ -37,10 +37,10 @@ from ruleshift.nets.file import MODEL_FILE
 from ruleshift.nets.model import Model, card_for
 from ruleshift.nets.playing import Playable
 from ruleshift.progress import Progress, Reporter, quiet
+from ruleshift.runs.clock import CHECKPOINT_SECONDS
 from ruleshift.runs.folder import read_json
 
 RESULT_FILE = "training.json"
-CHECKPOINT_SECONDS = 15
 COOLING_SHARE = 0.12
 """The last steps, at a falling rate, as a share of all before them."""
 MAX_COOLING_STEPS = 4000

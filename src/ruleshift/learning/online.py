@@ -23,9 +23,9 @@ from ruleshift.learning.summary import SelfPlay, Training
 from ruleshift.nets.file import MODEL_FILE, FileCard, ModelFile, read_model_file, write_model_file
 from ruleshift.plots.svg import Panel, plot_curves
 from ruleshift.progress import Progress
+from ruleshift.runs.clock import CHECKPOINT_SECONDS
 
 PLOT_FILE = "results.svg"
-CHECKPOINT_SECONDS = 15
 CALL_SECONDS = 0.05
 """A kernel plays for about this long, since Ctrl-C and the clock are seen only between calls."""
 MAX_POINTS = 200

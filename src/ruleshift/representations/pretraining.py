@@ -22,7 +22,7 @@ from ruleshift.representations.results import Point, Pretraining, TaskScore
 from ruleshift.representations.samples import TEST, TRAINING, VALIDATION, Samples, drawn
 from ruleshift.representations.scores import accuracy
 from ruleshift.representations.trunks import TrunkCard, quickly, seeded, settled
-from ruleshift.runs.clock import Clock
+from ruleshift.runs.clock import CHECKPOINT_SECONDS, Clock
 from ruleshift.runs.folder import RunFolder
 
 CHECKPOINT_FILE, CHART_FILE, RESULT_FILE = "checkpoint.safetensors", "curve.svg", "pretraining.json"
@@ -30,7 +30,7 @@ BATCH, RATE, WARM_UP_STEPS = 128, 5e-3, 20
 POINTS = 10
 """Of the learning curve, in a run."""
 SETTLING_BATCHES, CURVE_BATCHES, TEST_BATCHES = 2, 4, 32
-SAVE_SECONDS, REPORT_SECONDS = 15.0, 0.2
+REPORT_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Pretrainer:
         def done() -> float:
             return max(log.steps / (steps or math.inf), clock.spent / (clock.budget or math.inf))
 
-        save_at, report_at, share = time.monotonic() + SAVE_SECONDS, 0.0, done()
+        save_at, report_at, share = time.monotonic() + CHECKPOINT_SECONDS, 0.0, done()
         try:
             while share < 1 or not log.steps:
                 self._step(min(1, (log.steps + 1) / WARM_UP_STEPS) * max(0, 1 - share))
@@ -110,7 +110,7 @@ class Pretrainer:
                     left = clock.left if clock.budget else None
                     progress(Progress("pretraining", min(1, share), left, f"step {log.steps:,}"))
                 if time.monotonic() > save_at:
-                    save_at = time.monotonic() + SAVE_SECONDS
+                    save_at = time.monotonic() + CHECKPOINT_SECONDS
                     self._save()
         finally:
             self._save()

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 MAX_START_UP_SECONDS = 4.0
 """Loading PyTorch and the compiled code takes about this long. Any more is compilation."""
 MAX_START_UP_SHARE = 0.2
+CHECKPOINT_SECONDS = 15
+"""How often training saves, by any method."""
 
 
 class Clock:

@@ -27,8 +27,8 @@ from ruleshift.learning.random_search.storage import (
 from ruleshift.learning.random_search.summary import SearchTraining, Tally, Test
 from ruleshift.nets.file import MODEL_FILE
 from ruleshift.progress import Progress
+from ruleshift.runs.clock import CHECKPOINT_SECONDS
 
-CHECKPOINT_SECONDS = 15
 EPISODES_BETWEEN_TESTS = 40
 TEST_SIZES = (2, 8, 30, 100)
 """A test goes on to the next size only while its mean is at the target."""

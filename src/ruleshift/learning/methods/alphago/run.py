@@ -16,6 +16,7 @@ from ruleshift.learning.order import Order
 from ruleshift.learning.summary import SelfPlay
 from ruleshift.nets.file import MODEL_FILE
 from ruleshift.progress import Progress
+from ruleshift.runs.clock import CHECKPOINT_SECONDS
 
 LOG_FILE = "training.json"
 SHARES = {"rollout": 5, "supervised": 15, "local": 25, "reinforced": 15, "games": 30, "value": 10}
@@ -29,7 +30,7 @@ TITLES = {
     "games": "playing games for the value",
     "value": "learning the value",
 }
-SAVE_SECONDS, REPORT_SECONDS = 15.0, 0.2
+REPORT_SECONDS = 0.2
 
 
 class Run:
@@ -129,7 +130,7 @@ class Stage:
         return time.monotonic() < self._stop_at
 
     def save_is_due(self) -> bool:
-        return time.monotonic() > self._saved_at + SAVE_SECONDS
+        return time.monotonic() > self._saved_at + CHECKPOINT_SECONDS
 
     def save(self) -> None:
         self._saved_at = time.monotonic()
