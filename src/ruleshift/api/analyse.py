@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ruleshift.api.analysis import Analysis, MoveValue, blank_analysis
+from ruleshift.api.analysis import Analysis, blank_analysis
 from ruleshift.api.match import ready_player
-from ruleshift.api.options import checked_options, position_after
+from ruleshift.api.options import checked_options
+from ruleshift.api.positions import position_after
 from ruleshift.api.thinker import Thinker
 from ruleshift.games.game import Game, Position, load
 from ruleshift.players import Player
-
-__all__ = ["Analysis", "MoveValue", "analyse"]
 
 ALPHABETA_LINES = 5
 """Alpha-beta values only the moves that it searches for, and each gets the player's limits."""

@@ -1,12 +1,10 @@
 """The options that several commands share."""
 
 import math
-from collections.abc import Sequence
 
 from ruleshift.compute.cluster import read_address
 from ruleshift.compute.threads import core_count
 from ruleshift.errors import InputError
-from ruleshift.games.game import Game, Position
 from ruleshift.nets.devices import check_device
 
 DEFAULT_MINUTES = 10.0
@@ -42,14 +40,3 @@ def checked_options(
         read_address(cluster)
     check_device(device, on_cluster=cluster is not None)
     return threads or core_count()
-
-
-def position_after(
-    game: Game, position: str | Position | None, moves: str | Sequence[str]
-) -> Position:
-    """The position after `moves`, a list or one string, from `position` or else the start."""
-    if not (isinstance(position, Position) and position.game is game):
-        position = game.start() if position is None else game.position(position)
-    for move in moves.replace(",", " ").split() if isinstance(moves, str) else moves:
-        position = position.play(move)
-    return position

@@ -152,9 +152,7 @@ def analyse(
         player: Who is to think, such as model:runs/x,nodes=10000.
     """
     game = options.read_game(rules, changes)
-    analysis = ruleshift.analyse(
-        game, player=player, position=position, moves=options.read_moves(moves), seed=seed
-    )
+    analysis = ruleshift.analyse(game, player=player, position=position, moves=moves, seed=seed)
     show(analysis, as_json, lambda analysis: results.analysis(analysis, game))
 
 
@@ -181,8 +179,5 @@ def perft(
         depth: Their length. Draws by repetition, move count and material are ignored.
     """
     game = options.read_game(rules, changes)
-    start = game.start() if position is None else game.position(position)
-    for move in options.read_moves(moves):
-        start = start.play(move)
-    nodes = start.perft(depth)
-    say(json.dumps({"position": start.fen(), "depth": depth, "nodes": nodes} if as_json else nodes))
+    counted = ruleshift.perft(game, depth, position=position, moves=moves)
+    show(counted, as_json, lambda counted: str(counted.nodes))

@@ -99,11 +99,6 @@ def read_value(option: str, key: str, text: str) -> Any:
     return value if isinstance(value, str | int | float | list | dict) else text
 
 
-def read_moves(words: Sequence[str]) -> list[str]:
-    """Moves given one by one or in one quoted list, with or without move numbers."""
-    return re.sub(r"(?<![^\s,])\d+\.+|,", " ", " ".join(words)).split()
-
-
 def read_ladder(text: str | None) -> list[int] | None:
     if text is None:
         return None

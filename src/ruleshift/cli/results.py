@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from ruleshift.cli.terminal import one_line
 
 if TYPE_CHECKING:
-    from ruleshift import Game
-    from ruleshift.api.analyse import Analysis, MoveValue
+    from ruleshift import Analysis, Game, MoveValue
     from ruleshift.api.rules import GameList, RulesSummary, SectionList
     from ruleshift.balance.findings import Report
 
