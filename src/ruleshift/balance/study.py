@@ -1,8 +1,7 @@
 """A study in progress: its folder, its clock, and what it has done so far."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import pydantic
 
@@ -21,14 +20,13 @@ from ruleshift.balance.plan import Course, Protocol, Request
 from ruleshift.balance.series import Series
 from ruleshift.balance.subjects import Subject
 from ruleshift.compute.executor import Executor
-from ruleshift.errors import InputError
 from ruleshift.progress import Progress, Reporter
 from ruleshift.records.carried import carry
 from ruleshift.runs.clock import Clock
-from ruleshift.runs.folder import RunFolder, read_json
+from ruleshift.runs.folder import RunFolder
+from ruleshift.runs.folder import read_stored as read_stored
 from ruleshift.solving.results import Flaw
 
-Stored = TypeVar("Stored", bound=pydantic.BaseModel)
 FolderName = Annotated[str, pydantic.StringConstraints(pattern=r"^[a-z0-9-]+$")]
 PAPER_PLIES = 20
 
@@ -93,17 +91,6 @@ class Notes(pydantic.BaseModel):
     review: Review = Review()
     reviewed: tuple[str, int] = ("", 0)
     """The headline and the set openings of that review, and how many games it had."""
-
-
-def read_stored(path: Path, model: type[Stored]) -> Stored:
-    """A file of a study, or the defaults if there is none yet."""
-    try:
-        return model.model_validate(read_json(path) or {})
-    except pydantic.ValidationError:
-        raise InputError(
-            f"{path}: this file of the study is damaged. "
-            "Restore it, or start again with another --out."
-        ) from None
 
 
 class Study:

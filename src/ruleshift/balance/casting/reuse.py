@@ -9,13 +9,14 @@ from typing import TypeVar
 from ruleshift.balance import plan
 from ruleshift.balance.casting.training import START_FILE
 from ruleshift.balance.findings import Stage
-from ruleshift.balance.study import Players, Roster, Standing, Study, read_stored
+from ruleshift.balance.study import Players, Roster, Standing, Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import listed
 from ruleshift.errors import InputError, RecordError
 from ruleshift.games.game import Game
 from ruleshift.records.carried import carried_game
 from ruleshift.rules import Rules
+from ruleshift.runs.folder import read_stored
 
 AnyStage = TypeVar("AnyStage", bound=Stage)
 
