@@ -100,7 +100,12 @@ class Batch:
         torch.set_num_threads(1)  # Each core has a batch of its own.
 
     @within_memory()
-    def run(self, stop: Array, refill: Callable[[], bool] = lambda: True) -> None:
+    def run(
+        self,
+        stop: Array,
+        refill: Callable[[], bool] = lambda: True,
+        after_round: Callable[[], None] = lambda: None,
+    ) -> None:
         """Go on until all have ended.
 
         refill: is called when some have, and may make them NEW. False pauses the others.
@@ -120,6 +125,7 @@ class Batch:
                 self._rows.copy_(torch.argsort(is_going.byte(), descending=True, stable=True))
                 work = self._round_for(going)
             work()
+            after_round()
             if not is_wanted:
                 return
 
