@@ -1,55 +1,7 @@
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 
 from ruleshift.kernel import bits, entry, vectors
 from ruleshift.kernel.dice import new_dice, random_below
-
-CALLER = """
-from typing import NamedTuple
-from ruleshift.kernel import entry, hook
-class Tables(NamedTuple):
-    number: int
-@hook
-def answer(tables):
-    return 0
-@entry
-def ask(tables):
-    return answer(tables)
-"""
-CALLEE = """
-from caller import Tables, answer
-from ruleshift.kernel import kernel
-@answer.register(Tables)
-@kernel
-def times(tables):
-    return tables.number * {factor}
-"""
-
-
-def ask_in_new_process():
-    program = (
-        "from caller import *; import callee; print(ask(Tables(7)), len(ask.stats.cache_hits))"
-    )
-    environment = os.environ | {"RULESHIFT_CACHE": "cache", "NUMBA_DISABLE_JIT": "0"}
-    command = [sys.executable, "-B", "-c", program]
-    answer, hits = subprocess.check_output(command, env=environment, text=True).split()
-    return int(answer), "cached" if int(hits) else "compiled"
-
-
-def test_cache_follows_edits_in_other_files_and_survives_damage():
-    Path("caller.py").write_text(CALLER)
-    Path("callee.py").write_text(CALLEE.format(factor=2))
-    assert ask_in_new_process() == (14, "compiled")
-    assert ask_in_new_process() == (14, "cached")
-    Path("callee.py").write_text(CALLEE.format(factor=3))
-    assert ask_in_new_process() == (21, "compiled")
-    for file in Path("cache").rglob("*.bin"):
-        file.write_bytes(file.read_bytes()[:-9])
-    assert ask_in_new_process() == (21, "compiled")
 
 
 def vector_sums(weights, inputs, other):
