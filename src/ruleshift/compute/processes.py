@@ -21,14 +21,16 @@ from ruleshift.compute.station import Parcel, Station
 from ruleshift.compute.threads import Threads
 
 # Ctrl-C is for the command to handle. Whatever a job prints goes to stderr, not among the answers.
+# The messages leave standard input too: on Windows, a library cannot load while that is being read.
 _START = """
 import os, signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
-answers = os.dup(1)
+messages, answers = os.dup(0), os.dup(1)
+os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 sys.path[:] = sys.argv[1:]
 from ruleshift.compute.processes import serve
-serve(answers)
+serve(messages, answers)
 """
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -48,14 +50,15 @@ def processes(count: int) -> Iterator[Executor]:
             worker.end()
 
 
-def serve(answers: int) -> None:
+def serve(messages: int, answers: int) -> None:
     """A worker's life. A message is a parcel, or the number of a run to stop."""
     station, parcels = Station(list), queue.SimpleQueue[Parcel]()
 
     def listen() -> None:
         try:
+            source = os.fdopen(messages, "rb")
             while True:
-                message = pickle.load(sys.stdin.buffer)
+                message = pickle.load(source)
                 if isinstance(message, Parcel):
                     parcels.put(message)
                 else:

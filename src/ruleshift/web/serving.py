@@ -1,6 +1,5 @@
 """Listening on a port."""
 
-import os
 import socket
 from collections.abc import Callable
 
@@ -40,8 +39,9 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
+        reason = str(error.strerror).partition(" (while")[0]
         raise ruleshift.InputError(
-            f"--port {port}: {os.strerror(error.errno or 0)}. Name another, or 0 for any free port."
+            f"--port {port}: {reason}. Name another, or 0 for any free port."
         ) from None
     # Connections inherit this. Without it, each answer waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
