@@ -252,6 +252,6 @@ def test_no_address_can_make_ray_start_a_cluster(text):
 def test_a_missing_extra_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.delattr("socket.create_connection")
-    missing = pytest.raises(ruleshift.InputError, match=r"pip install 'ruleshift\[ray\]'")
+    missing = pytest.raises(ruleshift.InputError, match=r"-m pip install .ray")
     with missing, executor_for("127.0.0.1:1", 1):
         pass

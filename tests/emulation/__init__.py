@@ -19,13 +19,14 @@ CAPABILITY = (9, 0)
 
 def games_to_test(always, more):
     """Each family takes up to a minute to compile, so most wait for a real GPU or for a request."""
-    return always + more if gpu.has_gpu() or os.environ.get("RULESHIFT_EVERY_GAME") else always
+    every = os.environ.get("RULESHIFT_EVERY_GAME") or not gpu.obstacle()
+    return always + more if every else always
 
 
 @contextlib.contextmanager
 def any_gpu():
     """Within this, `Gpu()` succeeds. Gives the mock driver, or None if no mock is needed."""
-    if gpu.has_gpu():
+    if not gpu.obstacle():
         yield None
         return
     if not (is_installed("numba-cuda", "nvidia-nvvm") and sys.platform == "linux" and which("cc")):

@@ -12,7 +12,7 @@ from ruleshift.kernel import gpu
         (None, False, True, None, "not built for CUDA 13"),
         ("12.6", True, True, (9, 0), "not built for CUDA 13"),
         ("13.0", False, True, None, "nvidia-smi"),
-        ("13.0", True, False, (9, 0), r"pip install 'ruleshift\[cuda\]'"),
+        (None, False, False, None, "pip install .*numba-cuda"),
         ("13.0", True, True, (7, 0), "V100 is older than"),
     ],
 )
@@ -27,7 +27,6 @@ def test_the_error_names_what_is_missing(
     version = SimpleNamespace(cuda=build)
     stand_in = SimpleNamespace(cuda=cuda, version=version, __version__=torch.__version__)
     monkeypatch.setattr(gpu, "torch", stand_in)
-    monkeypatch.setattr(gpu, "find_spec", lambda name: has_extra)
-    assert not gpu.has_gpu()
-    with pytest.raises(gpu.NoGpu, match=f"{words}.*--device cpu"):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: has_extra)
+    with pytest.raises(gpu.NoGpu, match=f"--device cpu.*{words}"):
         gpu.Gpu()

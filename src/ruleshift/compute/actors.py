@@ -113,9 +113,9 @@ def _usable(address: str, gpus: list["_Actor"], device: str) -> list["_Actor"]:
     """Ray lends any GPU, even an old one, or one on a node that lacks the extra."""
     usable = [each for each in gpus if each.host and not each.obstacle]
     if device == "cuda" and not usable:
-        reason = next((each.obstacle for each in gpus if each.obstacle), "its worker did not start")
+        reason = next((each.obstacle for each in gpus if each.obstacle), "no worker started.")
         raise InputError(
-            f"--cluster {address}: none of its GPUs can be used: {reason}, or use --device cpu."
+            f"--cluster {address}: none of its GPUs can be used, only --device cpu: {reason}"
         )
     for each in set(gpus) - set(usable):
         each.end()

@@ -1,6 +1,5 @@
 """Choosing where a command's jobs run."""
 
-import importlib.util
 import os
 import socket
 import urllib.parse
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from ruleshift.compute.executor import Executor
 from ruleshift.compute.threads import Threads
 from ruleshift.errors import InputError
+from ruleshift.extras import require
 
 USUAL_PORT = 6379
 KNOCK_SECONDS = 5.0
@@ -25,8 +25,7 @@ def executor_for(cluster: str | None, threads: int, device: str = "cpu") -> Iter
         yield Threads(threads)
         return
     host, port = read_address(cluster)
-    if importlib.util.find_spec("ray") is None:
-        raise InputError("--cluster needs Ray. Install it with: pip install 'ruleshift[ray]'")
+    require("ray", "ray", "--cluster")
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     try:  # Ray itself would go on trying for minutes.
         socket.create_connection((host, port), KNOCK_SECONDS).close()

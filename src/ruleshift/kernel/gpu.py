@@ -6,7 +6,6 @@ With NUMBA_ENABLE_CUDASIM=1 and NUMBA_DISABLE_JIT=1 it is Numba's simulator, ove
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any
 
 import numba
@@ -14,6 +13,7 @@ import numpy as np
 import torch
 
 from ruleshift.errors import InputError
+from ruleshift.extras import missing
 from ruleshift.kernel.launch import Device, PerGame, on_host
 
 LEAST_CAPABILITY = (7, 5)
@@ -34,23 +34,18 @@ class KernelFailed(RuntimeError):
 
 
 def obstacle() -> str | None:
-    """Why no GPU can be used, and the fix."""
+    """Why no GPU can be used, and the fix. It may end with a command, so nothing may follow it."""
     if numba.config.ENABLE_CUDASIM:
-        return None if numba.config.DISABLE_JIT else "Numba's simulator needs NUMBA_DISABLE_JIT=1"
+        return None if numba.config.DISABLE_JIT else "Numba's simulator needs NUMBA_DISABLE_JIT=1."
+    if reason := missing("numba_cuda", "cuda"):
+        return reason
     if not (torch.version.cuda or "").startswith("13."):
-        return f"PyTorch {torch.__version__} is not built for CUDA 13. Install a build that is"
+        return f"PyTorch {torch.__version__} is not built for CUDA 13. Install a build that is."
     if not torch.cuda.is_available():
-        return "PyTorch finds none. Check that nvidia-smi lists one, with a driver for CUDA 13"
-    if not find_spec("numba_cuda"):
-        return "numba-cuda is missing. Run: pip install 'ruleshift[cuda]'"
+        return "PyTorch finds none. Check that nvidia-smi lists one, with a driver for CUDA 13."
     if torch.cuda.get_device_capability() < LEAST_CAPABILITY:
-        return f"{torch.cuda.get_device_name()} is older than compute capability 7.5"
+        return f"{torch.cuda.get_device_name()} is older than compute capability 7.5."
     return None
-
-
-def has_gpu() -> bool:
-    """Whether `Gpu()` would succeed."""
-    return obstacle() is None
 
 
 @contextmanager
@@ -69,7 +64,7 @@ class Gpu(Device):
 
     def __init__(self) -> None:
         if reason := obstacle():
-            raise NoGpu(f"No GPU can be used: {reason}, or use --device cpu.")
+            raise NoGpu(f"No GPU can be used, only --device cpu: {reason}")
         from ruleshift.kernel import grid  # Importing numba.cuda takes a second.
 
         self._grid = grid
