@@ -23,8 +23,10 @@ from typing import Any
 
 import llvmlite
 import numba
+import numba.cpython.hashing  # It registers symbols that a designer's sets are linked to.
 import numpy as np
 from numba.core import caching, compiler, serialize, types
+from numba.core.runtime import rtsys
 
 from ruleshift.files import cache_folder, write_file
 
@@ -111,7 +113,6 @@ class EntryCache(caching.NullCache):  # type: ignore[misc]
         _read_sources(function.__module__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         path = self._path(signature, context.codegen())
         try:
             stored = path.read_bytes()
@@ -152,4 +153,6 @@ class EntryCache(caching.NullCache):  # type: ignore[misc]
         return None if result.library.has_dynamic_globals else result._reduce()
 
     def _rebuild(self, context: Any, parts: Any) -> Any:
+        # Numba would refresh the context, which imports SciPy and all that only compiling needs.
+        rtsys.initialize(context)
         return compiler.CompileResult._rebuild(context, *parts)

@@ -33,6 +33,7 @@ class _CubinCache(EntryCache):
         return result._reduce_states()
 
     def _rebuild(self, context: Any, parts: Any) -> Any:
+        context.refresh()
         return cuda.dispatcher._Kernel._rebuild(**parts)
 
 
