@@ -306,8 +306,8 @@ TASK = {"name": "CartPole-v1", "family": "gym:CartPole-v1", "digest": "", "setti
     ("facts", "reason"),
     [
         ({}, "not a run folder"),
-        ({"format": 99}, "newer"),
-        ({"format": 1}, "no board game"),
+        ({"format": 99, "kind": "train"}, "newer"),
+        ({"format": 1, "kind": "tune"}, "no board game"),
         ({"format": 1, "kind": "train", "rules": TASK}, "no board game"),
     ],
 )

@@ -15,7 +15,7 @@ from ruleshift.nets.model import Model, sparse_model
 from ruleshift.records.carried import carried_game
 from ruleshift.rules import Rules
 from ruleshift.rules.program import Program
-from ruleshift.runs.folder import FORMAT, RUN_FILE, read_json
+from ruleshift.runs.folder import RUN_FILE, read_run, read_stored
 
 
 class RunModel(NamedTuple):
@@ -47,13 +47,10 @@ class _Network(pydantic.BaseModel):
 class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        facts = read_json(self.file(RUN_FILE)) or {}
-        if not isinstance(version := facts.get("format"), int):
+        if (facts := read_run(self.file(RUN_FILE).parent)) is None:
             raise InputError(f"{folder}: this is not a run folder. Name one, or RULES.")
-        if version > FORMAT:
-            raise InputError(f"{folder}: a newer ruleshift wrote this run. Upgrade to use it.")
         readers = {"train": self._trained, "study": self._studied}
-        reader = readers.get(str(facts.get("kind")))
+        reader = readers.get(facts["kind"])
         self.games: list[RunGame] = reader(facts) if reader else []
         """The variants first."""
         if not self.games:
@@ -132,7 +129,7 @@ class Run:
 
     def _studied(self, facts: dict[str, Any]) -> list[RunGame]:
         # Slow to import, and most sittings serve no study.
-        from ruleshift.balance.study import Players, read_stored
+        from ruleshift.balance.study import Players
 
         games = []
         for roster in reversed(read_stored(self.file("players.json"), Players).rosters.values()):
