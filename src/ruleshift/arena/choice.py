@@ -7,6 +7,7 @@ import pydantic
 
 from ruleshift.arena.games import play_games
 from ruleshift.arena.score import score_match
+from ruleshift.compute.executor import Executor
 from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.nets.model import Model, SearchName
@@ -37,7 +38,7 @@ class _TimedPlayer(ModelPlayer):
         return code
 
 
-def _speed_ratio(game: Game, model: Model, seed: int, threads: int) -> float:
+def _speed_ratio(game: Game, model: Model, seed: int, threads: int | Executor) -> float:
     tree = _TimedPlayer(game, model, nodes=TREE_NODES, search="tree")
     alphabeta = _TimedPlayer(game, model, nodes=TREE_NODES, search="alphabeta")
     tree.times, alphabeta.times = [], []
@@ -57,7 +58,7 @@ def choose_search(
     seconds: float | None = None,
     games: int | None = None,
     seed: int,
-    threads: int,
+    threads: int | Executor,
 ) -> SearchChoice:
     """Play the two searches against each other at equal time; a tie goes to the tree.
 
