@@ -119,5 +119,5 @@ def against_targets(options: Options) -> Iterator[Row]:
 
 if __name__ == "__main__":
     if reason := obstacle():
-        sys.exit(f"No GPU can be used: {reason}.")
+        sys.exit(f"No GPU can be used: {reason}")
     print(Gpu().name)
