@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from ruleshift.cli.progress import clock, showing_progress
-from ruleshift.progress import Progress
+from ruleshift.cli.progress import showing_progress
+from ruleshift.progress import Progress, clock, unasked
 
 COMMAND = [sys.executable, "-m", "ruleshift"]
 needs_signals = pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
@@ -64,7 +64,7 @@ def test_ctrl_c_stops_training_and_the_command_goes_on_from_there(cli):
         "    if 0.2 < (report.fraction or 0) < 1:\n"
         "        print('learning', file=sys.__stdout__, flush=True)\n"
         "        time.sleep(600)\n"
-        "progress._Lines.__call__ = hold\n"
+        "progress.Lines.__call__ = hold\n"
         "cli.main()"
     )
     with start([sys.executable, "-c", held, *line.split(), "cut"]) as process:
@@ -107,6 +107,14 @@ def test_progress_off_a_terminal_is_occasional_lines(capsys):
         "",
         "First this.\nThen that.\nlearning: 0%, 1:15 left, [bold]x\n",
     )
+
+
+def test_python_shows_progress_only_at_a_prompt(capsys, monkeypatch):
+    step = Progress("learning\x1b[2J", 0.5, 75)
+    unasked()(step)
+    monkeypatch.setattr(sys, "ps1", "In : ", raising=False)
+    unasked()(step)
+    assert capsys.readouterr() == ("", "learning [2J: 50%, 1:15 left\n")
 
 
 def test_the_bar_shows_users_text_as_it_is(capsys, monkeypatch):

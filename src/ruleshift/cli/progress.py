@@ -1,31 +1,12 @@
 """A job's progress on stderr: a bar on a terminal, and an occasional line anywhere else."""
 
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ruleshift.cli.terminal import note, one_line
-from ruleshift.progress import Progress, Reporter
-
-SECONDS_BETWEEN_LINES = 15
-
-
-def clock(seconds: float) -> str:
-    """75 seconds are 1:15, and 3,675 are 1:01:15."""
-    minutes, rest = divmod(max(0, round(seconds)), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
-
-
-def _time_left(progress: Progress) -> str:
-    return "" if progress.seconds_left is None else f"{clock(progress.seconds_left)} left"
-
-
-def _announce(message: Progress) -> None:
-    for line in (message.detail or message.stage).splitlines():
-        note(line)
+from ruleshift.progress import Lines, Progress, Reporter
+from ruleshift.progress import clock as clock
 
 
 @contextmanager
@@ -34,22 +15,7 @@ def showing_progress() -> Iterator[Reporter]:
         with _bar() as report:
             yield report
     else:
-        yield _Lines()
-
-
-class _Lines:
-    def __init__(self) -> None:
-        self._stages: set[str] = set()
-        self._due = 0.0
-
-    def __call__(self, progress: Progress) -> None:
-        if progress.fraction is None:
-            _announce(progress)
-        elif progress.stage not in self._stages or time.monotonic() >= self._due:
-            self._stages.add(progress.stage)
-            self._due = time.monotonic() + SECONDS_BETWEEN_LINES
-            facts = [f"{progress.fraction:.0%}", _time_left(progress), progress.detail]
-            note(f"{progress.stage}: {', '.join(filter(None, facts))}")
+        yield Lines(note)
 
 
 @contextmanager
@@ -76,13 +42,13 @@ def _bar() -> Iterator[Reporter]:
 
         def report(progress: Progress) -> None:
             if progress.fraction is None:
-                return _announce(progress)
+                return Lines(note)(progress)
             return bar.update(
                 task,
                 total=1,
                 completed=progress.fraction,
                 stage=one_line(progress.stage),
-                left=_time_left(progress),
+                left=progress.time_left,
                 detail=one_line(progress.detail),
             )
 
