@@ -1,10 +1,12 @@
 """An engine's standard input and output."""
 
+import os
 import queue
 import sys
 import threading
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 MAX_REMARK = 400
@@ -28,7 +30,11 @@ class Console:
         """Whether the controller has closed our output."""
         self._out, self._lock = sys.stdout, threading.Lock()
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=(sys.stdin.fileno(),), daemon=True).start()
+        # On Windows, NumPy's libraries cannot load while a thread waits on standard input itself.
+        commands = os.dup(sys.stdin.fileno())
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), sys.stdin.fileno())
+        threading.Thread(target=self._listen, args=(commands,), daemon=True).start()
 
     def __iter__(self) -> Iterator[Command]:
         return iter(self._commands.get, None)
@@ -48,11 +54,8 @@ class Console:
                 self.end()
 
     def _listen(self, descriptor: int) -> None:
-        # Python could not exit while this thread held the lock of sys.stdin itself.
         try:
-            with open(
-                descriptor, encoding="utf-8-sig", errors="replace", newline="\n", closefd=False
-            ) as stream:
+            with open(descriptor, encoding="utf-8-sig", errors="replace", newline="\n") as stream:
                 for line in stream:
                     self._commands.put(Command(line, time.monotonic()))
         finally:
