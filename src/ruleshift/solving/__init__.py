@@ -3,13 +3,14 @@
 warm_up(game) -> None
     Compile or load the kernels of `prove` and `find_flaws`, to keep that off the clock.
 
-prove(game or position, *, seconds, nodes, first_moves, guide, progress) -> Proof
+prove(game or position, *, seconds, nodes, first_moves, guide, progress, keep_in) -> Proof
     The value under perfect play, with its line. It needs no model, runs on the calling thread in
     at most 400 MB, and stops for Ctrl-C. It returns as soon as it has an answer, and within about
     a second where a proof is hopeless. With `nodes` alone the result repeats exactly.
     `first_moves` goes on to value each first move, for at most a few seconds more.
     `guide`, a quick Player such as a model at 1,000 nodes, orders the moves near the root. It
     shortens the hardest proofs, and cannot change a value.
+    `keep_in` is a file that a long proof saves to every 15 seconds, and goes on from.
 
 find_flaws(game, records, player, *, seed=0, threads=1, seconds=None) -> list[Flaw]
     A short forced win, one dominant opening, a mirroring strategy that works, games that never

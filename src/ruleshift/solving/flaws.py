@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from ruleshift.arena.games import Played, play_games
+from ruleshift.compute.executor import Executor
 from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.players.player import Player
@@ -39,7 +40,7 @@ class _Trials:
 
     game: Game
     seed: int
-    threads: int
+    threads: int | Executor
     deadline: float | None
 
     def play(self, first: Player, second: Player, count: int) -> list[Played]:
@@ -68,7 +69,7 @@ def find_flaws(
     player: Player,
     *,
     seed: int = 0,
-    threads: int = 1,
+    threads: int | Executor = 1,
     seconds: float | None = None,
 ) -> list[Flaw]:
     """Every flaw but an unused rule. `records` are `player`'s games against itself."""
