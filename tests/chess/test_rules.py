@@ -188,3 +188,11 @@ def test_the_manual_has_every_key_and_its_examples_load():
     for line in re.findall(r"^\| `([a-z_.0-9]+ = .*?)` \|", text, re.MULTILINE):
         keys = read_rules("chess").changed(tomllib.loads(line)).settings
         ChessSettings.model_validate({k: v for k, v in keys.items() if k != "parent"})
+
+
+def test_a_new_piece_that_is_left_off_the_board_is_warned_of(recwarn):
+    ruleshift.load("chess", pieces={"w": "FC"}, back_rank="RWBQKBNR")
+    ruleshift.load("chess", pieces={"w": "FC"}, promotion={"to": "qw"})
+    assert not recwarn
+    with pytest.warns(UserWarning, match="the new piece 'w' never comes into play"):
+        ruleshift.load("chess", pieces={"w": "FC"})

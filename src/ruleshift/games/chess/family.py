@@ -1,6 +1,7 @@
 """The chess family, as the rest of the package sees it."""
 
 import functools
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -69,6 +70,7 @@ class Chess(Family):
         self.features = position_features(variant, self._t, by_colour)
         self.move_features = move_features(variant, self._t)
         self.symmetries = 2 if variant.has_mirror else 1
+        self._warn_of_absent_pieces(rules, armies)
 
     @property
     def kinship(self) -> object:
@@ -88,6 +90,18 @@ class Chess(Family):
         pieces = [*s.board.tolist(), *np.repeat(np.arange(WALL), s.hand).tolist()]
         letters = self.variant.pieces
         return [letters[piece] for piece in pieces if piece in letters and piece & 1 == colour]
+
+    def _warn_of_absent_pieces(self, rules: Rules, armies: list[list[str]]) -> None:
+        """Defining a piece does not put it on the board, which is easy to overlook."""
+        v = self.variant
+        known = "".join(rules.parent.settings.get("pieces", ())) if rules.parent else v.letters
+        present = set().union(*armies, *v.promotions, v.upgrades.values())
+        for letter in sorted(set(v.letters) - present - set(map(str.lower, known))):
+            warnings.warn(
+                f"{rules.source}: the new piece '{letter}' never comes into play. "
+                "Put it in 'back_rank', 'start' or 'promotion.to'.",
+                stacklevel=1,
+            )
 
     def _most_moves(self, armies: list[list[str]], per_piece: int) -> int:
         """Every piece as mobile as the best. A FEN may add pieces, so at least sixteen count."""

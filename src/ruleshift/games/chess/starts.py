@@ -52,7 +52,9 @@ def _back_ranks(variant: Variant, sides: Sides) -> list[str]:
             )
         for letter in sorted(set(rank) - {*variant.letters, "."}):
             raise variant.error(
-                "back_rank", f"has '{letter}', which is not among the pieces. {fix}"
+                "back_rank",
+                f"has '{letter}', which is not among the pieces. Change it, or give the piece its "
+                f'moves, as in pieces.{letter} = "BN"',
             )
     if variant.height < (4 if variant.pawns else 2):
         raise variant.error("height", "leaves no room for the armies. Give the position as 'start'")
