@@ -159,7 +159,7 @@ def test_threads_and_interruptions_change_no_game(finished, tmp_path, monkeypatc
             ruleshift.study(variant(), progress=interrupt_at(stage, call), **options)
     steps = []
     report = ruleshift.study(variant(), progress=steps.append, **options)
-    stored = sum(len(path.read_text().splitlines()) for path in options["out"].rglob("journal/*"))
+    stored = sum(path.read_text().count("]\n") for path in options["out"].rglob("journal/*"))
     assert sum(step.stage == "Playing" for step in steps) == stored - 55
     assert games_in(report.page.parent) == games_in(finished.page.parent)
     assert report.comparisons[0].ladder == finished.comparisons[0].ladder

@@ -36,7 +36,7 @@ def test_fresh_games_that_repeat_each_other_are_warned_of():
 
 def test_an_interrupted_search_goes_on_to_the_same_result():
     def interrupt(progress):
-        if progress.stage == "playing" and progress.fraction > 0.3:
+        if progress.stage == "Playing" and progress.fraction > 0.3:
             raise KeyboardInterrupt
 
     options = LINES | {"games": 20, "target": "Fewest draws"}

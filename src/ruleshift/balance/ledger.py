@@ -11,11 +11,14 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from ruleshift.balance.series import Series
-from ruleshift.errors import RecordError
-from ruleshift.files import write_file
+from ruleshift.files import check_version, extend_file, replacing
 from ruleshift.games.game import Game
 from ruleshift.records import Record
 from ruleshift.records.storage import spell_game
+from ruleshift.runs.folder import damaged
+
+FORMAT = 1
+"""Of a journal. Its first line says so, but the earliest journals lack that line."""
 
 
 class Mark(BaseModel):
@@ -86,51 +89,57 @@ class Ledger:
     def append(self, entries: Sequence[Entry], records: bytes) -> None:
         """Add the next games, and their Scribe's text. They count once `mark` is stored."""
         lines = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries)
+        heading = "" if self.mark.journal_bytes else json.dumps({"format": FORMAT}) + "\n"
         # The journal goes first: a journal longer than its mark is how `_repair` knows of a cut.
         mark = Mark(
             by_model=Counter(self.mark.by_model) + Counter(entry.model for entry in entries),
-            journal_bytes=_extend(self.journal, lines.encode()),
+            journal_bytes=extend_file(self.journal, (heading + lines).encode()),
         )
         if self.records:
-            mark.record_bytes = _extend(self.records, records)
+            mark.record_bytes = extend_file(self.records, records)
         self.mark = mark
 
     def read(self, most: int | None = None) -> Iterator[Entry]:
         """The first `most` games, or all."""
         if not self.mark.games:
             return
-        try:
-            with self.journal.open("rb") as lines:
-                for line in itertools.islice(lines, min(self.mark.games, most or self.mark.games)):
-                    yield Entry(*json.loads(line))
-        except (ValueError, TypeError):
-            raise self._damaged() from None
+        count = min(self.mark.games, most or self.mark.games)
+        with self.journal.open("rb") as lines:
+            if lines.peek(1).startswith(b"{"):
+                lines.readline()
+            for _ in range(count):
+                try:
+                    yield Entry(*json.loads(lines.readline()))
+                except (ValueError, TypeError):
+                    raise damaged(self.journal) from None
 
     def _repair(self) -> None:
         surplus = _size(self.journal) - self.mark.journal_bytes
         if surplus < 0:
-            raise self._damaged()
+            raise damaged(self.journal)
+        if self.mark.games:
+            self._check_version()
         if surplus and self.records and _size(self.records) > self.mark.record_bytes:
             os.truncate(self.records, self.mark.record_bytes)
         if surplus:
             os.truncate(self.journal, self.mark.journal_bytes)
         if self.mark.games and self.records and not self.records.exists():
-            records = itertools.starmap(Scribe.of(self.series).spell, enumerate(self.read()))
-            write_file(self.records, b"".join(records))
+            self._write_records(self.records)
 
-    def _damaged(self) -> RecordError:
-        return RecordError(
-            f"{self.journal}: this file of the study is missing or damaged. "
-            "Restore it, or start again with another --out."
-        )
+    def _check_version(self) -> None:
+        with self.journal.open("rb") as lines:
+            try:
+                first = json.loads(lines.readline())
+            except ValueError:
+                raise damaged(self.journal) from None
+        if isinstance(first, dict):
+            check_version(self.journal, first.get("format"), FORMAT)
+
+    def _write_records(self, path: Path) -> None:
+        spell = Scribe.of(self.series).spell
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            file.writelines(itertools.starmap(spell, enumerate(self.read())))
 
 
 def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
-
-
-def _extend(path: Path, content: bytes) -> int:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab") as file:
-        file.write(content)
-        return file.tell()

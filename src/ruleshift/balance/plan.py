@@ -22,7 +22,8 @@ OPENINGS_SHARE = 0.04
 REVIEW_SHARE = 0.04
 PLAYING_SHARE = 0.4
 """About what is left."""
-MAX_CHOICE_SECONDS = 60.0
+MOST_UNSAVED_SECONDS = 20.0
+"""A step that saves only at its end is given no more time than this."""
 MOST_REUSED_LEARNING_SHARE = 0.8
 
 # Models of a small game differ by 3 to 8 points, and four times the training hardly narrows that.
@@ -159,7 +160,7 @@ def models_to_add(seconds_left: float, round_seconds: float, models: int) -> int
 def choice_effort(request: Request, matches: int) -> Effort:
     if request.seconds is None:
         return Effort(games=FIXED_CHOICE_GAMES)
-    return Effort(seconds=min(CHOICE_SHARE * request.seconds, MAX_CHOICE_SECONDS) / matches)
+    return Effort(seconds=min(CHOICE_SHARE * request.seconds, MOST_UNSAVED_SECONDS) / matches)
 
 
 def seconds_needed(games: Sequence[Game], request: Request) -> float:

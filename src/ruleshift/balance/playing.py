@@ -25,10 +25,11 @@ from ruleshift.kernel.stopping import interruptible
 from ruleshift.players.gathering import gather
 from ruleshift.progress import Progress
 
-SAVE_SECONDS = 0.5
+SAVE_SECONDS = 1.0
 TRIAL_NODES = 200
 TRIAL_SHARE = 0.015
 """Of the playing time, for each measurement of speed."""
+MOST_TRIAL_SECONDS = 8.0
 LAST_PASS_SHARE = 0.15
 MOST_LADDER_THREADS = 16
 """Further threads buy more games, not longer ones, of which the last would outrun the budget."""
@@ -63,7 +64,7 @@ class Tables:
         side_work = sum(s.nodes * (s.share or 0) for s in beside) / schedule.STEP / len(subjects)
         # The cost of a game is not quite in proportion to its nodes, so measure again nearby.
         for _ in range(2):
-            seconds = TRIAL_SHARE * self._left() / len(subjects)
+            seconds = min(TRIAL_SHARE * self._left(), MOST_TRIAL_SECONDS) / len(subjects)
             cost = sum(self._trial(self.programme.rung(each, nodes), seconds) for each in subjects)
             affordable = self._left() * nodes / cost
             ladder = schedule.scaled_ladder(affordable, study.request.games, side_work)
@@ -190,6 +191,7 @@ class Tables:
                     own_seconds[series] = own_seconds.get(series, 0.0) + game.seconds
                 for series, own in by_series.items():
                     self._keep(series, own)
+                study.save_standing()
                 self._show(series, wanted, before + time.monotonic() - began)
         for series, seconds in own_seconds.items():
             share = seconds / sum(own_seconds.values())
@@ -256,8 +258,8 @@ class Tables:
             lambda index: index < threads or _is_before(began + seconds), itertools.count()
         )
         jobs = (functools.partial(timed_game, table, Scribe.of(series), seed, i) for i in indices)
-        games = list(self.study.executor.share(threads).run(jobs))
-        return (time.monotonic() - began) / len(games)
+        games = sum(1 for _ in self.study.executor.share(threads).run(jobs))
+        return (time.monotonic() - began) / games
 
     def _left(self) -> float:
         return max(0.0, self.study.clock.left - self.reserve)

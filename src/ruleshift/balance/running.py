@@ -1,6 +1,6 @@
 """A study from start to Report, skipping whatever its folder already holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ruleshift import measures, solving
@@ -19,7 +19,7 @@ from ruleshift.balance.inquiries.review import Reviewer
 from ruleshift.balance.playing import Tables
 from ruleshift.balance.programme import Programme
 from ruleshift.balance.schedule import MIN_AIM
-from ruleshift.balance.study import Finish, Study
+from ruleshift.balance.study import Finish, Sitting, Span, Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import duration
 from ruleshift.kernel.stopping import new_stop_flag
@@ -30,7 +30,7 @@ LAYOUT = 2
 """The version of what a study keeps in its folder."""
 CLOSING_SECONDS = 1.5
 """Kept back for the report, and for what Python takes to start and to end."""
-MOST_REVIEW_SECONDS, FLAW_SECONDS, FITTING_SECONDS = 20.0, 4.0, 1.0
+FLAW_SECONDS, FITTING_SECONDS = 4.0, 1.0
 """For each subject. Fitting piece values takes its second however few games there are."""
 
 
@@ -62,48 +62,69 @@ def run(study: Study, earlier: Earlier | None) -> Report:
         if resumed:
             more = "" if study.clock.budget is None else f" for {duration(study.clock.left)} more"
             study.say(f"Plan: keep what {study.folder.path} holds, and add to it{more}.")
-        # After a smaller budget the stages share only what is new.
-        budget = study.request.seconds and study.clock.left if resumed else study.request.seconds
-        training.add_models(study)
+        sitting = _sitting(study, resumed)
+        training.add_models(study, sitting)
+        training.drop_leftovers(study)
         with Cast(study, search) as cast:
-            _work(cast, programme, budget)
-        seconds = study.request.seconds or 0.0
-        study.standing.finish = Finish(seconds=seconds, games=study.request.games)
+            _work(cast, programme, sitting)
+        study.clear_scratch()
+        finish = Finish(seconds=study.request.seconds or 0.0, games=study.request.games)
+        study.standing.finish, study.standing.sitting = finish, None
         study.save_standing()
     evidence = {subject: gather(programme, subject) for subject in study.subjects}
     return analyse(evidence, programme.headline(), search, study.request, study.standing.seconds)
 
 
-def _work(cast: Cast, programme: Programme, budget: float | None) -> None:
+def _sitting(study: Study, resumed: bool) -> Sitting:
+    budget, standing = study.request.seconds, study.standing
+    if standing.sitting is None or standing.sitting.budget != budget:
+        shared = budget and study.clock.left if resumed else budget
+        standing.sitting = Sitting(budget=budget, shared=shared)
+    return standing.sitting
+
+
+def _work(cast: Cast, programme: Programme, sitting: Sitting) -> None:
     study = cast.study
     study.standing.finish = None
     with study.clock.starting_up():
         for subject in study.subjects:
             _warm_up(cast, subject)
 
-    def allowance(share: float) -> Allowance:
+    def span(stage: str, share: float) -> Span | None:
+        if sitting.shared is None:
+            return None
         # What training leaves is less than usual when its length was set by an earlier study.
         usual = study.clock.left / (1 - plan.LEARNING_SHARE)
-        return Allowance(None if budget is None else share * min(budget, 1.25 * usual))
+        seconds = share * min(sitting.shared, 1.25 * usual)
+        return sitting.spans.setdefault(stage, Span(began=study.clock.spent, seconds=seconds))
 
-    best_play.try_proofs(cast, allowance(plan.PROOF_SHARE))
-    best_play.play_deeply(cast, allowance(plan.DEEP_PLAY_SHARE))
-    openings.study_openings(cast, allowance(plan.OPENINGS_SHARE))
-    _play_and_review(cast, programme, allowance(plan.REVIEW_SHARE).seconds)
+    def inquire(stage: str, share: float, work: Callable[[Cast, Allowance], None]) -> None:
+        if (own := span(stage, share)) is None:
+            work(cast, Allowance(None))
+        else:
+            work(cast, Allowance(max(0.0, own.began + own.seconds - study.clock.spent)))
+            own.seconds = 0.0  # Or what it left would pay for doing a part of it again.
+
+    inquire("proofs", plan.PROOF_SHARE, best_play.try_proofs)
+    inquire("deep play", plan.DEEP_PLAY_SHARE, best_play.play_deeply)
+    inquire("openings", plan.OPENINGS_SHARE, openings.study_openings)
+    review = span("review", plan.REVIEW_SHARE)
+    _play_and_review(cast, programme, review.seconds if review else None)
 
 
 def _play_and_review(cast: Cast, programme: Programme, seconds: float | None) -> None:
     """The search for flaws cannot be timed closely, so it comes before the last of the games."""
     study, count, share = cast.study, len(cast.study.subjects), seconds or 0.0
     closing = min(CLOSING_SECONDS, share)
-    review = min(share + min(FITTING_SECONDS * count, share), MOST_REVIEW_SECONDS * count)
+    review = min(share + min(FITTING_SECONDS * count, share), plan.MOST_UNSAVED_SECONDS * count)
     flaws = min(FLAW_SECONDS * count, 3 * share)
     tables = Tables(cast, programme, closing + review)
     study.standing.ladder = study.standing.ladder or tables.scale_ladder()
     study.save_standing()
 
     def reviewers(stage: str, seconds_for_all: float) -> Iterator[tuple[Reviewer, Allowance]]:
-        parts = Allowance(None if seconds is None else seconds_for_all).parts([1] * count)
+        whole = Allowance(None if seconds is None else seconds_for_all)
+        parts = whole.parts([1] * count, plan.MOST_UNSAVED_SECONDS)
         for subject, part in zip(study.subjects, parts):
             study.show(Progress(stage, 1.0, detail=subject.name))
             game_seconds = tables.game_seconds(subject, study.standing.ladder[0])

@@ -1,6 +1,8 @@
 """Games of a stage that is under way, kept only so that a stop does not lose them."""
 
+import itertools
 import json
+import math
 import os
 import threading
 import time
@@ -51,6 +53,7 @@ class Scratch:
         return {"format": FORMAT, "code": exact_version(), "about": self._about}
 
     def _save(self) -> None:
+        self._saved_at = math.inf  # After a failed write, later rows must not follow a gap.
         if not self._has_heading:
             write_file(self.path, json.dumps(self._heading()) + "\n")
         text, self._lines, self._has_heading = "".join(self._lines), [], True
@@ -86,7 +89,7 @@ class Recalling(Threads):
         self, jobs: Iterable[Job[Any]], stop_at: float | None = None
     ) -> Generator[Any, None, None]:
         waiting = iter(jobs)
-        while self._earlier and next(waiting, None):
+        for _ in itertools.islice(waiting, len(self._earlier)):
             yield Played(*self._earlier.pop())
         with closing(super().run(waiting, stop_at)) as games:
             for game in games:

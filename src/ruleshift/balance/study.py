@@ -1,6 +1,10 @@
 """A study in progress: its folder, its clock, and what it has done so far."""
 
-from collections.abc import Sequence
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import pydantic
@@ -17,18 +21,20 @@ from ruleshift.balance.findings import (
 )
 from ruleshift.balance.ledger import Ledger, Mark
 from ruleshift.balance.plan import Course, Protocol, Request
+from ruleshift.balance.scratch import Recalling, Scratch
 from ruleshift.balance.series import Series
 from ruleshift.balance.subjects import Subject
 from ruleshift.compute.executor import Executor
 from ruleshift.progress import Progress, Reporter
 from ruleshift.records.carried import carry
-from ruleshift.runs.clock import Clock
-from ruleshift.runs.folder import RunFolder
-from ruleshift.runs.folder import read_stored as read_stored
+from ruleshift.runs.clock import CLOCK_SAVE_SECONDS, Clock
+from ruleshift.runs.folder import RunFolder, read_stored
 from ruleshift.solving.results import Flaw
 
 FolderName = Annotated[str, pydantic.StringConstraints(pattern=r"^[a-z0-9-]+$")]
 PAPER_PLIES = 20
+SCRATCH = "scratch"
+"""In a subject's folder: what a stage that is under way would need after a stop."""
 
 
 class Roster(pydantic.BaseModel):
@@ -66,6 +72,24 @@ class Finish(pydantic.BaseModel):
     games: int | None
 
 
+class Span(pydantic.BaseModel):
+    """A stage's time, by the study's clock."""
+
+    began: float
+    seconds: float
+
+
+class Sitting(pydantic.BaseModel):
+    """How a budget is being spent, so that after a stop a stage has only the rest of its time."""
+
+    budget: float | None
+    shared: float | None
+    """The seconds that the stages share: after a smaller budget, only what is new."""
+    models: int | None = None
+    """For each game, if this budget adds some."""
+    spans: dict[str, Span] = {}
+
+
 class Standing(pydantic.BaseModel):
     """standing.json. It is small, and written about once a second."""
 
@@ -77,6 +101,7 @@ class Standing(pydantic.BaseModel):
     marks: dict[str, dict[str, Mark]] = {}
     """By the subject's folder and the series' key."""
     finish: Finish | None = None
+    sitting: Sitting | None = None
 
 
 class Notes(pydantic.BaseModel):
@@ -90,7 +115,9 @@ class Notes(pydantic.BaseModel):
     flaws: list[Flaw] = []
     review: Review = Review()
     reviewed: tuple[str, int] = ("", 0)
-    """The headline and the set openings of that review, and how many games it had."""
+    """What that review depended on, such as the headline; and how many games it had."""
+    searched: tuple[str, int] = ("", 0)
+    """The same, for the flaws."""
 
 
 class Study:
@@ -108,6 +135,8 @@ class Study:
         self.request = request
         self.executor = executor
         self.progress = progress
+        self.turn = threading.Lock()
+        """Held by any other thread that shows progress or saves."""
         self.players = read_stored(folder.path / "players.json", Players)
         self.standing = read_stored(folder.path / "standing.json", Standing)
         self.clock = clock
@@ -150,6 +179,25 @@ class Study:
         self.folder.write_json(f"{subject.folder}/notes.json", notes.model_dump(mode="json"))
         self.save_standing()
 
+    def scratch(self, subject: Subject, name: str) -> Path:
+        return self.folder.path / subject.folder / SCRATCH / name
+
+    def clear_scratch(self) -> None:
+        for subject in self.subjects:
+            shutil.rmtree(self.folder.path / subject.folder / SCRATCH, ignore_errors=True)
+
+    @contextmanager
+    def own_threads(self, subject: Subject, stage: str, *about: object) -> Iterator[int | Executor]:
+        """For a stage's own games. No clock bounds those of fixed work, so they are kept.
+
+        about: what they depend on, besides the folder's identity.
+        """
+        if self.request.seconds is not None:
+            yield self.executor.own_threads
+            return
+        with Scratch(self.scratch(subject, f"{stage}.jsonl"), about) as scratch:
+            yield Recalling(self.executor.own_threads, scratch)
+
     def mark(self, series: Series) -> Mark:
         return self.standing.marks.get(series.subject.folder, {}).get(series.key, Mark())
 
@@ -157,16 +205,17 @@ class Study:
         return Ledger(self.folder.path, series, self.mark(series))
 
     def commit(self, ledger: Ledger) -> None:
-        """Make the games appended to a ledger count."""
+        """Make the games appended to a ledger count, from the next `save_standing`."""
         series = ledger.series
         self.standing.marks.setdefault(series.subject.folder, {})[series.key] = ledger.mark
-        self.save_standing()
 
     def say(self, message: str) -> None:
         self.progress(Progress(message))
 
     def show(self, step: Progress) -> None:
         """Pass on a step's progress; by the clock, that of the whole study is what matters."""
+        if self.clock.spent - self.standing.seconds > CLOCK_SAVE_SECONDS:
+            self.save_standing()
         if step.fraction is not None and self.clock.budget is not None:
             left = self.clock.left
             step = Progress(step.stage, 1 - left / self.clock.budget, left, step.detail)

@@ -8,7 +8,9 @@ MAX_START_UP_SECONDS = 4.0
 """Loading PyTorch and the compiled code takes about this long. Any more is compilation."""
 MAX_START_UP_SHARE = 0.2
 CHECKPOINT_SECONDS = 15
-"""How often training saves, by any method."""
+"""How often training saves, by any method; and so does a proof."""
+CLOCK_SAVE_SECONDS = 5
+"""How often a study or a tuning notes the time that it has used, if nothing else is saved."""
 
 
 class Clock:

@@ -2,10 +2,12 @@
 
 import math
 import time
+from pathlib import Path
 
 from ruleshift.games.game import Game, Position
 from ruleshift.players.player import Player
 from ruleshift.progress import Reporter, quiet
+from ruleshift.solving.keeping import Keeper
 from ruleshift.solving.lines import best_line
 from ruleshift.solving.prover import Prover, TooDeep
 from ruleshift.solving.results import Proof
@@ -31,10 +33,12 @@ def prove(
     first_moves: bool = False,
     guide: Player | None = None,
     progress: Reporter = quiet,
+    keep_in: Path | None = None,
 ) -> Proof:
     """Solve a position, or a game if all of its starts have one value; the line is the first's.
 
     guide: a quick player, such as a model at 1,000 nodes. It only orders moves.
+    keep_in: a file for this game alone. A long proof saves to it, and goes on from it.
 
     The line may take two seconds past the budget, and is cut short if that is not enough.
     """
@@ -50,7 +54,8 @@ def prove(
         most = min(most, int(HOPELESS_SECONDS * sketch.pace))
     if seconds is None:
         seconds = DEFAULT_SECONDS if nodes is None else math.inf
-    prover = Prover(sketch, start, most, seconds, progress, guide)
+    keeper = Keeper(keep_in) if keep_in else None
+    prover = Prover(sketch, start, most, seconds, progress, guide, keeper)
     value, horizon = None, NO_HORIZON
     with prover.within(most):
         found, horizon = settle(prover, start)

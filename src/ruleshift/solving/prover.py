@@ -14,6 +14,7 @@ from ruleshift.kernel.stopping import new_stop_flag
 from ruleshift.players.player import Player, Thought
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.solving import search
+from ruleshift.solving.keeping import Keeper
 from ruleshift.solving.search import MAX_PLY, NO_HORIZON, TOO_DEEP, TRIED, UNSEEN, WANTS_ADVICE
 from ruleshift.solving.sketches.contract import OPEN, WIN, YES, Sketch
 from ruleshift.solving.table import new_table
@@ -43,6 +44,7 @@ class Prover:
         seconds: float = math.inf,
         progress: Reporter = quiet,
         guide: Player | None = None,
+        keeper: Keeper | None = None,
     ) -> None:
         self.sketch, self.progress, self.guide = sketch, progress, guide
         self.most_nodes, self.seconds, self.deadline = nodes, seconds, time.monotonic() + seconds
@@ -51,6 +53,9 @@ class Prover:
         self._search = search.new_search(sketch.state(position), sketch.max_moves, new_table(nodes))
         self._status = self._search.status[0]
         self._status.advice_from = int(ADVICE_SECONDS * sketch.pace) if guide else UNSEEN
+        self._keeper = keeper
+        if keeper:
+            self._status.nodes = keeper.restore(self._search.table)
 
     @property
     def nodes(self) -> int:
@@ -127,6 +132,8 @@ class Prover:
                 answer = OPEN
             if answer == OPEN:
                 self._report()
+                if self._keeper:
+                    self._keeper.save_if_due(work.table, self.nodes)
         if answer == TOO_DEEP:
             raise TooDeep
         self.work = int(status.work)

@@ -30,37 +30,41 @@ class Race:
     seed: int
     executor: Executor
     max_moves: int | None
-    deadline: float
+    deadline: float = math.inf
     """By time.monotonic. A game that has started is finished, so long ones are never dropped."""
-    report: Callable[[int], None]
-    """Told the games so far."""
     played: dict[int, list[Played]] = field(default_factory=dict)
+    """It may begin with the games of the same race, from before a stop."""
 
-    def tallies(self) -> dict[int, Tally]:
-        return {
-            index: tally(self.played.get(index, []), player.nodes, self._cap(player))
-            for index, player in self.players.items()
-        }
+    def tallies(self, most: Mapping[int, int] | None = None) -> dict[int, Tally]:
+        """most: count only so many games of each setting."""
+        games = {i: self.played.get(i, [])[: (most or {}).get(i)] for i in self.players}
+        return {i: tally(games[i], each.nodes, self._cap(each)) for i, each in self.players.items()}
 
-    def run(self, close: Callable[[dict[int, Tally]], Sequence[int]], most: int) -> None:
-        """Play in passes until those that `close` names have `most` games each, or time is up."""
+    def run(
+        self,
+        close: Callable[[dict[int, Tally]], Sequence[int]],
+        most: int,
+        tell: Callable[[int, Played], None],
+    ) -> None:
+        """Play in passes until those that `close` names have `most` games each, or time is up.
+
+        After a stop the same passes are made again, and those that have their games cost nothing.
+        tell: is given each new game, after its setting.
+        """
         running: Sequence[int] = list(self.players)
-        while True:
-            have = {index: len(self.played.setdefault(index, [])) for index in running}
+        due = dict.fromkeys(running, 0)
+        while any(due[index] < most for index in running):
             busy = PASS_GAMES_PER_THREAD * self.executor.threads * (self.deadline < math.inf)
-            least = max(FIRST_PASS, busy // max(1, len(running)))
-            wanted = {
-                index: range(games, min(games + max(least, math.ceil(GROWTH * games)), most))
-                for index, games in have.items()
-            }
-            if not any(wanted.values()):
-                return
+            least = max(FIRST_PASS, busy // len(running))
+            for index in running:
+                due[index] = min(due[index] + max(least, math.ceil(GROWTH * due[index])), most)
+            wanted = {i: range(len(self.played.setdefault(i, [])), due[i]) for i in running}
             for index, game in self.executor.run(self._jobs(wanted)):
                 self.played[index].append(game)
-                self.report(sum(map(len, self.played.values())))
+                tell(index, game)
             if time.monotonic() >= self.deadline:
                 return
-            running = [index for index in close(self.tallies()) if index in self.players]
+            running = [index for index in close(self.tallies(due)) if index in self.players]
 
     def _jobs(self, wanted: Mapping[int, range]) -> Iterator[Job[tuple[int, Played]]]:
         """In turn, so that a deadline leaves the settings level. Each gets one game at least."""

@@ -8,10 +8,13 @@ trained model can play. Games are never pooled across rounds.
 import math
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from ruleshift.arena.games import Played
 from ruleshift.arena.games import warm_up as warm_up_player
 from ruleshift.balance.findings import Tally
+from ruleshift.balance.scratch import Scratch
+from ruleshift.balance.wording import counted
 from ruleshift.compute.executor import Executor
 from ruleshift.errors import InputError
 from ruleshift.kernel.dice import new_dice
@@ -20,13 +23,13 @@ from ruleshift.nets.model import Model, SearchName, load_model
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress, Reporter
 from ruleshift.records import write_games
-from ruleshift.runs.clock import Clock
-from ruleshift.runs.folder import RunFolder
+from ruleshift.runs.clock import CLOCK_SAVE_SECONDS, Clock
+from ruleshift.runs.folder import RunFolder, read_stored
 from ruleshift.runs.models import starting_model
 from ruleshift.tuning.race import Race
 from ruleshift.tuning.settings import Setting, distance, kindreds, scales
 from ruleshift.tuning.standing import Standing
-from ruleshift.tuning.state import Request, Round, State, at_least
+from ruleshift.tuning.state import STATE_FILE, Request, Round, State, Underway, at_least
 
 SHARES: dict[Round, float] = {"survey": 0.18, "narrow": 0.2, "final": 0.3, "confirm": 0.09}
 """Of the time."""
@@ -48,6 +51,7 @@ AIMED_PER_THREAD = 16
 """Or so many for each thread, if that is more."""
 LEAST_NODES, USUAL_NODES, MOST_NODES = 32, 200, 5000
 GAMES_FILE = "confirmation.jsonl"
+SCRATCH_FILE = "scratch.jsonl"
 
 
 def check_budget(settings: Sequence[Setting], request: Request) -> None:
@@ -72,7 +76,7 @@ class Tuner:
         self.folder, self.settings, self.request = folder, settings, request
         self.executor, self.clock, self.progress = executor, clock, progress
         self.kindreds, self.scales = kindreds(settings), scales(settings)
-        self.state = State.read(folder)
+        self.state = read_stored(folder.path / STATE_FILE, State)
         clock.charge(self.state.seconds)
 
     def standing(self, fresh: dict[int, Tally] | None = None) -> Standing:
@@ -89,15 +93,18 @@ class Tuner:
                 self._warm_up()
             while state.to_do:
                 now = state.to_do[0]
-                seconds = self.clock.left * SHARES[now] / sum(SHARES[each] for each in state.to_do)
+                state.underway = underway = state.underway or Underway(began=self.clock.spent)
+                left = max(0.0, (self.clock.budget or math.inf) - underway.began)
+                seconds = left * SHARES[now] / sum(SHARES[each] for each in state.to_do)
                 if now == "confirm":
-                    self._confirm(seconds)
+                    self._confirm(underway, seconds)
                 else:
-                    self._round(now, seconds)
-                state.done, state.to_do = state.done + 1, state.to_do[1:]
+                    self._round(now, underway, seconds)
+                state.done, state.to_do, state.underway = state.done + 1, state.to_do[1:], None
                 self._save()
         finally:
             self._save()
+        (self.folder.path / SCRATCH_FILE).unlink(missing_ok=True)
 
     def _plan(self) -> None:
         state = self.state
@@ -109,10 +116,10 @@ class Tuner:
 
     def _save(self) -> None:
         self.state.seconds = self.clock.spent
-        self.state.write(self.folder)
+        self.folder.write_json(STATE_FILE, self.state.model_dump(mode="json"))
 
     def _warm_up(self) -> None:
-        self.progress(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
+        self.progress(Progress("Getting ready", 0.0, None, "the first run of a family compiles it"))
         with self.clock.starting_up():
             # PyTorch takes seconds to import.
             from ruleshift.learning.alphazero import warm_up
@@ -122,6 +129,8 @@ class Tuner:
 
     def _report(self, stage: str, detail: str) -> None:
         state, clock = self.state, self.clock
+        if clock.spent - state.seconds > CLOCK_SAVE_SECONDS:
+            self._save()
         if clock.budget is None:
             self.progress(
                 Progress(stage, state.done / (state.done + len(state.to_do)), None, detail)
@@ -129,23 +138,26 @@ class Tuner:
         else:
             self.progress(Progress(stage, 1 - clock.left / clock.budget, clock.left, detail))
 
-    def _round(self, now: Round, seconds: float) -> None:
-        ends, training = time.monotonic() + seconds, seconds * TRAINING_SHARES[now]
-        trainees = self._trainees(now, training)
+    def _round(self, now: Round, underway: Underway, seconds: float) -> None:
+        ends, training = underway.began + seconds, seconds * TRAINING_SHARES[now]
+        trainees = underway.trainees = underway.trainees or self._trainees(now, training)
         files = {}
         for count, (index, start) in enumerate(zip(trainees, self._starts(trainees))):
-            left = ends - time.monotonic() - (seconds - training) if seconds < math.inf else seconds
-            files[index] = self._train(index, start, left / (len(trainees) - count))
+            share = (underway.began + training - self.clock.spent) / (len(trainees) - count)
+            if share < math.inf:
+                share = underway.training_seconds.setdefault(index, share)
+            files[index] = self._train(index, start, share)
         models = dict(enumerate(self.state.models))
         players: dict[int, str] = {}
         for kindred in self.kindreds:
             if teachers := [index for index in kindred if index in files]:
                 players |= {index: files[self._nearest(index, teachers)] for index in kindred}
-        playing = (
-            max(ends - time.monotonic(), (seconds - training) / 2) if ends < math.inf else ends
-        )
-        race = self._race(players, self._think_time(players, trainees[0], playing), playing)
-        race.run(lambda fresh: self._rivals(self.standing(fresh)), self.request.games or MOST_GAMES)
+        playing = max(ends - self.clock.spent, (1 - TRAINING_SHARES[now]) * seconds / 2)
+        with self.clock.starting_up():
+            self._warm_up_players(players)
+        underway.nodes = underway.nodes or self._think_time(players, trainees[0], playing)
+        race = self._race(players, underway.nodes)
+        self._run(race, players, underway, playing, lambda new: self._rivals(self.standing(new)))
         tallies = dict(enumerate(self.state.tallies)) | race.tallies()
         self.state.models = [(models | players)[index] for index in range(len(self.settings))]
         self.state.tallies = [tallies[index] for index in range(len(self.settings))]
@@ -205,7 +217,7 @@ class Tuner:
                 threads=self.executor,
                 device=request.device,
                 start=start,
-                progress=lambda step: self._report(f"learning {setting.label}", step.detail),
+                progress=lambda step: self._report(f"Learning {setting.label}", step.detail),
             )
             (scratch / MODEL_FILE).replace(path)
         shutil.rmtree(scratch, ignore_errors=True)
@@ -214,7 +226,7 @@ class Tuner:
     def _seed(self, *keys: int) -> int:
         return int(new_dice(self.request.seed, self.state.done, *keys)[0]) >> 1
 
-    def _race(self, files: dict[int, str], nodes: int, seconds: float) -> Race:
+    def _race(self, files: dict[int, str], nodes: int) -> Race:
         models, players = {file: self._load(file) for file in set(files.values())}, {}
         for index, file in files.items():
             game = self.settings[index].game
@@ -222,35 +234,55 @@ class Tuner:
             tactical = not game.family.playouts_tell
             search: SearchName = "alphabeta" if tactical else "tree"
             players[index] = ModelPlayer(game, models[file], nodes=nodes, search=search)
-        stage = "confirming" if self.state.to_do[0] == "confirm" else "playing"
-        return Race(
-            players, self._seed(), self.executor, self.request.max_moves,
-            time.monotonic() + seconds, lambda games: self._report(stage, f"{games:,} games"),
-        )  # fmt: skip
+        return Race(players, self._seed(), self.executor, self.request.max_moves)
+
+    def _run(
+        self,
+        race: Race,
+        files: dict[int, str],
+        underway: Underway,
+        seconds: float,
+        close: Callable[[dict[int, Tally]], Sequence[int]],
+    ) -> None:
+        """Play a round's race, or the rest of it, and keep its games as they come."""
+        if seconds < math.inf:
+            underway.race_ends = underway.race_ends or self.clock.spent + seconds
+            race.deadline = time.monotonic() + underway.race_ends - self.clock.spent
+        self._save()
+        stage = "Confirming" if self.state.to_do[0] == "confirm" else "Playing"
+        with Scratch(self.folder.path / SCRATCH_FILE, (self.state.done, files)) as scratch:
+            for index, *fields in scratch.earlier:
+                race.played.setdefault(index, []).append(Played(*fields))
+
+            def keep(index: int, game: Played) -> None:
+                scratch.add(index, *vars(game).values())
+                self._report(stage, counted(sum(map(len, race.played.values())), "game"))
+
+            race.run(close, self.request.games or MOST_GAMES, keep)
+
+    def _warm_up_players(self, files: dict[int, str]) -> None:
+        players = self._race(files, LEAST_NODES).players.values()
+        for player in {type(each.game.family.tables): each for each in players}.values():
+            warm_up_player(player, self.executor)
 
     def _think_time(self, files: dict[int, str], index: int, seconds: float) -> int:
         """As deep as leaves the round enough games, judging by two quick ones."""
-        trial = self._race(files, LEAST_NODES, math.inf)
-        with self.clock.starting_up():
-            for player in {type(p.game.family.tables): p for p in trial.players.values()}.values():
-                warm_up_player(player, self.executor)
         if self.request.nodes or seconds == math.inf:
             return self.request.nodes or USUAL_NODES
-        trial = self._race({index: files[index]}, USUAL_NODES, math.inf)
-        trial.run(list, most=2)
+        trial = self._race({index: files[index]}, USUAL_NODES)
+        trial.run(list, 2, lambda *_: None)
         each = max(sum(game.seconds for game in trial.played[index]) / 2, 1e-4)
         threads = self.executor.threads
         games = max(AIMED_GAMES + AIMED_EACH * len(files), AIMED_PER_THREAD * threads)
         affordable = seconds * threads / games
         return int(min(max(round(USUAL_NODES * affordable / each, -1), LEAST_NODES), MOST_NODES))
 
-    def _confirm(self, seconds: float) -> None:
+    def _confirm(self, underway: Underway, seconds: float) -> None:
         """The winner's figures are flattered by its having won; those of fresh games are not."""
         index = self.standing().leader
-        race = self._race(
-            {index: self.state.models[index]}, self.state.tallies[index].nodes, seconds
-        )
-        race.run(list, self.request.games or MOST_GAMES)
+        files = {index: self.state.models[index]}
+        race = self._race(files, self.state.tallies[index].nodes)
+        self._run(race, files, underway, seconds, list)
         game = self.settings[index].game
         write_games(self.folder.path / GAMES_FILE, [p.record(game, {}) for p in race.played[index]])
         self.state.confirmation = race.tallies()[index]

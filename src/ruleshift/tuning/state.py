@@ -8,7 +8,6 @@ import pydantic
 
 from ruleshift.balance.findings import Tally
 from ruleshift.errors import InputError
-from ruleshift.runs.folder import RunFolder
 from ruleshift.tuning.standing import Target
 
 STATE_FILE = "standing.json"
@@ -31,8 +30,19 @@ class Request:
     """For training."""
 
 
+class Underway(pydantic.BaseModel):
+    """What this round has decided, so that it goes on after a stop. Times are the clock's."""
+
+    began: float
+    trainees: list[int] = []
+    training_seconds: dict[int, float] = {}
+    """By setting."""
+    nodes: int | None = None
+    race_ends: float | None = None
+
+
 class State(pydantic.BaseModel):
-    """Written after each round. Lists are by setting."""
+    """standing.json. Lists are by setting."""
 
     seconds: float = 0.0
     """Used so far."""
@@ -45,18 +55,7 @@ class State(pydantic.BaseModel):
     """The file of the model that played each setting last."""
     tallies: list[Tally] = []
     confirmation: Tally | None = None
-
-    @classmethod
-    def read(cls, folder: RunFolder) -> "State":
-        try:
-            return cls.model_validate(folder.read_json(STATE_FILE) or {})
-        except pydantic.ValidationError:
-            raise InputError(
-                f"{folder.path / STATE_FILE}: this file is damaged. Start again with another --out."
-            ) from None
-
-    def write(self, folder: RunFolder) -> None:
-        folder.write_json(STATE_FILE, self.model_dump())
+    underway: Underway | None = None
 
     def take_on(self, request: Request) -> bool:
         """Adopt a budget if it leaves work, and say whether it does. Raises InputError."""

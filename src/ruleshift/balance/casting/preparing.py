@@ -42,7 +42,7 @@ def prepare(study: Study, earlier: Earlier | None) -> Search:
         cast.search = earlier.search if earlier else _choose(study, cast)
         _publish(study, cast)
     study.players.search = cast.search
-    training.settle(study)
+    study.save_players()
     return cast.search
 
 
@@ -103,14 +103,16 @@ def _choose_search(study: Study, cast: Cast) -> Search:
         with study.clock.starting_up():
             cast.player(subject, MIN_AIM, search="tree").warm_up()
             cast.player(subject, MIN_AIM, search="alphabeta").warm_up()
-        choice = choose_search(
-            subject.game,
-            cast.model(study.roster(subject).models[0]),
-            seconds=effort.seconds,
-            games=effort.games,
-            seed=study.seed(subject, "choice"),
-            threads=study.executor.own_threads,
-        )
+        model = cast.model(study.roster(subject).models[0])
+        with study.own_threads(subject, "choice", model.digest) as threads:
+            choice = choose_search(
+                subject.game,
+                model,
+                seconds=effort.seconds,
+                games=effort.games,
+                seed=study.seed(subject, "choice"),
+                threads=threads,
+            )
         chosen.add(choice.search)
         matches.append(
             Match(game=subject.name, games=choice.games, alphabeta_score=choice.alphabeta_score)

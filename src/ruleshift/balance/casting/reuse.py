@@ -9,14 +9,15 @@ from typing import TypeVar
 from ruleshift.balance import plan
 from ruleshift.balance.casting.training import START_FILE
 from ruleshift.balance.findings import Stage
-from ruleshift.balance.study import Players, Roster, Standing, Study
+from ruleshift.balance.study import SCRATCH, Players, Roster, Standing, Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import listed
 from ruleshift.errors import InputError, RecordError
+from ruleshift.files import UNFINISHED, replacing
 from ruleshift.games.game import Game
 from ruleshift.records.carried import carried_game
 from ruleshift.rules import Rules
-from ruleshift.runs.folder import read_stored
+from ruleshift.runs.folder import read_run, read_stored
 
 AnyStage = TypeVar("AnyStage", bound=Stage)
 
@@ -24,6 +25,7 @@ AnyStage = TypeVar("AnyStage", bound=Stage)
 class Earlier:
     def __init__(self, path: Path) -> None:
         self.path = path
+        read_run(path)  # It refuses a newer format.
         self.players = read_stored(path / "players.json", Players)
         self.standing = read_stored(path / "standing.json", Standing)
         if not (self.players.search and self.players.rosters and self.standing.ladder):
@@ -93,15 +95,17 @@ class Earlier:
         for subject, folder in self._lenders(study.subjects).items():
             self._lend_subject(study, subject, folder)
         if (start := self.path / baseline.root / START_FILE).exists():
-            shutil.copyfile(start, study.folder.path / study.subjects[0].folder / START_FILE)
+            _copy(start, study.folder.path / study.subjects[0].folder / START_FILE)
         course = self.players.course
         study.players.course = course and course.on(study.request.threads)
         study.standing.ladder = self.standing.ladder
 
     def _lend_subject(self, study: Study, subject: Subject, folder: str) -> None:
         own, lent = study.roster(subject), self.players.rosters[folder]
-        target = study.folder.path / subject.folder
-        shutil.copytree(self.path / folder, target, dirs_exist_ok=True)
+        source, target = self.path / folder, study.folder.path / subject.folder
+        for path in source.rglob("*"):
+            if path.is_file() and not (path.match(UNFINISHED) or path.parent.name == SCRATCH):
+                _copy(path, target / path.relative_to(source))
         own.models = [_moved(each, subject) for each in lent.models]
         own.checkpoints = [_moved(each, subject) for each in lent.checkpoints]
         own.reused_seconds = self.standing.seconds / len(self.players.rosters)
@@ -146,6 +150,11 @@ class Earlier:
 
     def _error(self, reason: str) -> InputError:
         return InputError(f"--baseline {self.path}: {reason}.")
+
+
+def _copy(source: Path, target: Path) -> None:
+    with replacing(target) as temporary, source.open("rb") as old, temporary.open("wb") as new:
+        shutil.copyfileobj(old, new)
 
 
 def _ancestors(rules: Rules) -> Iterator[Rules]:

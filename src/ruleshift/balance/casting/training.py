@@ -1,9 +1,9 @@
 """A study's models. Each has its own seed, and all have the same training."""
 
 import dataclasses
+import functools
 import math
 import shutil
-import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -13,7 +13,7 @@ from statistics import fmean
 from ruleshift.arena.devices import has_gpu_for
 from ruleshift.balance import plan
 from ruleshift.balance.findings import Learning, Stage
-from ruleshift.balance.study import Study
+from ruleshift.balance.study import Sitting, Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import counted
 from ruleshift.compute.executor import Executor
@@ -27,6 +27,7 @@ START_FILE = "start.safetensors"
 CHECKPOINTS = (1 / 8, 1 / 2)
 """The shares of the first model's training at which it is kept, to be played against later."""
 MIN_CHECKPOINT_SECONDS = 0.2
+LEFTOVERS = ("checkpoint.safetensors", "replay", "training.json")
 
 
 def has_gpu(study: Study) -> bool:
@@ -103,7 +104,7 @@ def _side_by_side(wave: Sequence["_Trainee"], effort: plan.Effort) -> list[Learn
                 trainee.is_wanted = False
 
 
-def add_models(study: Study) -> None:
+def add_models(study: Study, sitting: Sitting) -> None:
     """More games cannot narrow the spread between models, so more minutes buy more of both."""
     course, request = study.players.course, study.request
     if not (course and study.standing.finish) or request.games or request.seconds is None:
@@ -114,21 +115,25 @@ def add_models(study: Study) -> None:
     seconds = course.effort_on(request.threads).seconds
     each = fmean(seconds or fmean(m.seconds for m in roster.models) for roster in rosters)
     have = min(len(roster.models) for roster in rosters)
-    if more := plan.models_to_add(study.clock.left, each * course.waves(len(rosters)), have):
+    round_seconds = each * course.waves(len(rosters))
+    if sitting.models is None:
+        sitting.models = have + plan.models_to_add(study.clock.left, round_seconds, have)
+    if more := sitting.models - have:
         study.say(f"First, {counted(more, 'more model')} of each game, trained as the others were.")
         load_trainer(study, course)
-        for count in range(have + 1, have + more + 1):
+        for count in range(have + 1, sitting.models + 1):
             train_models(study, course, count)
-            settle(study)
+            study.save_players()
+            drop_leftovers(study)
 
 
-def settle(study: Study) -> None:
-    """Fix the models for good, and drop what only further training would need."""
-    study.save_players()
+def drop_leftovers(study: Study) -> None:
+    """Once players.json lists a model, drop what only its further training would need."""
     for roster in study.players.rosters.values():
-        kept = {study.folder.path / each.model for each in (*roster.models, *roster.checkpoints)}
-        for path in {path for each in kept for path in each.parent.iterdir()} - kept:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for model in roster.models:
+            for name in LEFTOVERS:
+                path = (study.folder.path / model.model).with_name(name)
+                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
 
 def _suits(model: Model, subject: Subject) -> bool:
@@ -136,9 +141,6 @@ def _suits(model: Model, subject: Subject) -> bool:
 
 
 class _Trainee:
-    _turn = threading.Lock()
-    """For the study's standing and its reporter."""
-
     def __init__(
         self, study: Study, subject: Subject, number: int, executor: Executor, device: str
     ) -> None:
@@ -186,7 +188,7 @@ class _Trainee:
     def _train(self, effort: plan.Effort) -> Training:
         from ruleshift.learning.alphazero import train_alphazero
 
-        study, standing, began = self.study, self.study.standing, time.monotonic()
+        began = time.monotonic()
         try:
             return train_alphazero(
                 self.subject.game,
@@ -197,18 +199,23 @@ class _Trainee:
                 threads=self.executor,
                 device=self.device,
                 start=self.start,
-                progress=self._show,
+                progress=functools.partial(self._show, began, effort),
             )
         finally:
-            taken = min(time.monotonic() - began, effort.seconds or math.inf)
-            with self._turn:
-                standing.longest_training = max(standing.longest_training, taken)
-                study.save_standing()
+            with self.study.turn:
+                self._note_length(began, effort)
+                self.study.save_standing()
 
-    def _show(self, step: Progress) -> None:
+    def _note_length(self, began: float, effort: plan.Effort) -> None:
+        taken, standing = time.monotonic() - began, self.study.standing
+        taken = min(taken, effort.seconds or math.inf)
+        standing.longest_training = max(standing.longest_training, taken)
+
+    def _show(self, began: float, effort: plan.Effort, step: Progress) -> None:
         if not self.is_wanted:
             raise KeyboardInterrupt
         if step.fraction is not None:
             stage, detail = f"Learning {self.subject.name}", f"model {self.number + 1}, "
-            with self._turn:
+            with self.study.turn:
+                self._note_length(began, effort)
                 self.study.show(dataclasses.replace(step, stage=stage, detail=detail + step.detail))

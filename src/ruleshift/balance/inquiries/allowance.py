@@ -24,11 +24,12 @@ class Allowance:
     def left(self) -> float | None:
         return None if self.seconds is None else max(0.0, self._end - time.monotonic())
 
-    def parts(self, weights: Sequence[float]) -> Iterator["Allowance"]:
+    def parts(self, weights: Sequence[float], most: float = math.inf) -> Iterator["Allowance"]:
         """In turn, so that what one leaves goes to those after it."""
         for index, weight in enumerate(weights):
             left = self.left
-            yield Allowance(None if left is None else left * weight / sum(weights[index:]))
+            share = weight / sum(weights[index:])
+            yield Allowance(None if left is None else min(left * share, most))
 
     def affords(self, seconds: float) -> bool:
         return self.left is None or seconds <= self.left
@@ -41,11 +42,16 @@ class Allowance:
         notes.efforts[inquiry] = self.seconds or 0.0
         return True
 
-    def grow(self, work: Callable[[int], Result], least: int, most: int, fixed: int) -> Result:
-        """The result of `work(size)`, at about the largest size that there is time for."""
+    def grow(
+        self, work: Callable[[int], Result], least: int, most: int, fixed: int, done: float = 0.0
+    ) -> Result:
+        """The result of `work(size)`, at about the largest size that there is time for.
+
+        done: the seconds that an earlier command put into the work of the least size.
+        """
         size = min(least if self.seconds is not None else max(fixed, least), most)
         while True:
-            began = time.monotonic()
+            began, done = time.monotonic() - done, 0.0
             result = work(size)
             room = 0.9 * size * (self.left or 0) / max(time.monotonic() - began, 1e-4)
             if size >= most or room < min(WORTH_REPEATING * size, most):

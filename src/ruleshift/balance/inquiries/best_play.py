@@ -2,6 +2,9 @@
 
 import dataclasses
 import functools
+import time
+from collections.abc import Callable
+from typing import NamedTuple
 
 from ruleshift import solving
 from ruleshift.arena.games import Played, play_game
@@ -10,9 +13,13 @@ from ruleshift.balance.casting.cast import Cast
 from ruleshift.balance.casting.variety import StudyPlayer
 from ruleshift.balance.findings import BestPlay, Variety
 from ruleshift.balance.inquiries.allowance import Allowance
+from ruleshift.balance.scratch import Recalling, Scratch
 from ruleshift.balance.study import Notes, Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.compute.threads import run_jobs
+from ruleshift.games.game import Position
+from ruleshift.kernel import Array
+from ruleshift.players.player import Player
 from ruleshift.players.searchers import most_tree_nodes
 from ruleshift.players.text import own_nodes
 from ruleshift.progress import Progress
@@ -42,6 +49,7 @@ def try_proofs(cast: Cast, allowance: Allowance) -> None:
             first_moves=True,
             guide=cast.judge(subject, GUIDE_NODES) if cast.trained else None,
             progress=functools.partial(_show, study, subject),
+            keep_in=study.scratch(subject, "proof.safetensors"),
         )
         if proof.value is not None:
             found = {"value": proof.value, "line": proof.line, "first_moves": proof.first_moves}
@@ -82,28 +90,71 @@ def play_deeply(cast: Cast, allowance: Allowance) -> None:
     for subject, part in zip(subjects, allowance.parts([1] * len(subjects))):
         if part.is_new(notes := study.notes(subject), "deep play"):
             study.show(Progress("Playing deeply", 0.0, detail=subject.name))
-            most = min(MOST_NODES, most_tree_nodes(subject.game) // _at_once(study))
-            work = functools.partial(_unsampled, cast, subject)
-            _note(notes, part.grow(work, LEAST_NODES, most, FIXED_DEPTH * max(_ladder(study))))
+            _note(notes, _verdict(subject, *_deepest_games(cast, subject, part)))
             study.save_notes(subject, notes)
 
 
-def _at_once(study: Study) -> int:
-    return min(study.executor.own_threads, plan.MIN_MODELS)
+class _Move(NamedTuple):
+    nodes: int
+    seconds: float
+    """Since the games at this think time began."""
+    game: int
+    code: int
 
 
-def _unsampled(cast: Cast, subject: Subject, nodes: int) -> BestPlay:
-    study, game = cast.study, subject.game
-    players = [
-        StudyPlayer(cast.player(subject, nodes, number % cast.count(subject)), UNSAMPLED, 0)
-        for number in range(plan.MIN_MODELS)
-    ]
+class _Unsampled(StudyPlayer):
+    """Plays its best, and tells of each move."""
+
+    def __init__(self, inner: Player, tell: Callable[[int], None]) -> None:
+        super().__init__(inner, UNSAMPLED, 0)
+        self.tell = tell
+
+    def pick(self, position: Position, variety: float, stop: Array) -> int:
+        code = super().pick(position, variety, stop)
+        if not stop[0]:
+            self.tell(code)
+        return code
+
+
+def _deepest_games(cast: Cast, subject: Subject, allowance: Allowance) -> tuple[int, list[Played]]:
+    """Their think time, and the games.
+
+    By the clock a game can last minutes, so each move is kept. A search remembers the moves before,
+    so fixed work, which must repeat exactly, goes on only from a whole game.
+    """
+    study, game, is_timed = cast.study, subject.game, allowance.seconds is not None
     seed, cap = study.seed(subject, "deep"), study.roster(subject).max_moves
-    jobs = (
-        functools.partial(play_game, game, (player, player), index, seed=seed, max_moves=cap)
-        for index, player in enumerate(players)
-    )
-    games: list[Played] = list(run_jobs(jobs, _at_once(study)))
+    at_once = min(study.executor.own_threads, plan.MIN_MODELS)
+    most = min(MOST_NODES, most_tree_nodes(game) // at_once)
+    fixed = FIXED_DEPTH * max(_ladder(study))
+    scratch = Scratch(study.scratch(subject, "deep.jsonl"), is_timed or min(fixed, most))
+    moves = [_Move(*row) for row in scratch.earlier if is_timed]
+    last = moves[-1] if moves else _Move(LEAST_NODES, 0.0, 0, 0)
+
+    def play(nodes: int) -> tuple[int, list[Played]]:
+        began = time.monotonic() - last.seconds * (nodes == last.nodes)
+
+        def tell(index: int, code: int) -> None:
+            if is_timed:
+                scratch.add(*_Move(nodes, round(time.monotonic() - began, 3), index, code))
+                with study.turn:
+                    study.show(Progress("Playing deeply", 0.0, detail=subject.name))
+
+        jobs = []
+        for index in range(plan.MIN_MODELS):
+            inner = cast.player(subject, nodes, index % cast.count(subject))
+            seats = (_Unsampled(inner, functools.partial(tell, index)),) * 2
+            made = [move.code for move in moves if (move.nodes, move.game) == (nodes, index)]
+            one_game = functools.partial(play_game, seed=seed, max_moves=cap, opening=made)
+            jobs.append(functools.partial(one_game, game, seats, index))
+        return nodes, list(run_jobs(jobs, at_once if is_timed else Recalling(at_once, scratch)))
+
+    with scratch:
+        return allowance.grow(play, last.nodes, most, fixed, last.seconds)
+
+
+def _verdict(subject: Subject, nodes: int, games: list[Played]) -> BestPlay:
+    game = subject.game
     results = [each.result for each in games]
     value = results[0] if len(set(results)) == 1 else None
     if game.swap and value == 1 - 2 * game.start().mover:

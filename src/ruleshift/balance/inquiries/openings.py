@@ -9,6 +9,7 @@ from ruleshift.balance.casting.cast import MIN_JUDGE_NODES, Cast
 from ruleshift.balance.casting.pie import first_move_values
 from ruleshift.balance.findings import Diversity, FairOpening
 from ruleshift.balance.inquiries.allowance import Allowance
+from ruleshift.balance.plan import MOST_UNSAVED_SECONDS
 from ruleshift.balance.spread import across_models
 from ruleshift.balance.study import PAPER_PLIES, Notes
 from ruleshift.balance.subjects import Subject
@@ -41,7 +42,7 @@ def study_openings(cast: Cast, allowance: Allowance) -> None:
         )
         if applies
     ]
-    parts = allowance.parts([weight for _, _, weight, _ in inquiries])
+    parts = allowance.parts([weight for _, _, weight, _ in inquiries], MOST_UNSAVED_SECONDS)
     for (subject, name, _, inquire), part in zip(inquiries, parts):
         if part.is_new(notes := study.notes(subject), name):
             study.show(Progress("Measuring the openings", 0.0, detail=subject.name))

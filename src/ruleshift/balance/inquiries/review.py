@@ -10,7 +10,6 @@ from ruleshift.balance.inquiries import exhibits, openings
 from ruleshift.balance.inquiries.allowance import Allowance
 from ruleshift.balance.programme import Programme
 from ruleshift.balance.series import Series
-from ruleshift.balance.study import Notes
 from ruleshift.balance.subjects import Subject
 from ruleshift.measures.results import FirstMoveGap, RuleUse
 from ruleshift.records import Record
@@ -32,22 +31,29 @@ class Reviewer:
         self.study, self.game, self.game_seconds = cast.study, subject.game, game_seconds
         self.headline = programme.rung(subject, programme.headline())
         self.records = list(itertools.islice(self._records(self.headline), MOST_RECORDS))
-        self.basis = f"{self.headline.key} {self.study.standing.openings}"
+        request, standing = self.study.request, self.study.standing
+        self.basis = f"{self.headline.key} {standing.openings}"
+        if request.seconds is None:  # Fixed work must not depend on what was asked before.
+            self.basis += f" {standing.ladder} {request.games} {self.study.seed(subject, 'review')}"
 
     def find_flaws(self, allowance: Allowance) -> None:
-        if self._is_due(notes := self.study.notes(self.subject), allowance):
+        study, notes = self.study, self.study.notes(self.subject)
+        if not (self._is_due(notes.reviewed) and self._is_due(notes.searched)):
+            return
+        with study.own_threads(self.subject, "flaws", self.basis) as threads:
             notes.flaws = solving.find_flaws(
                 self.game,
                 self.records,
                 self.cast.varied(self.headline, 0),
-                seed=self.study.seed(self.subject, "flaws"),
-                threads=self.study.executor.own_threads,
+                seed=study.seed(self.subject, "flaws"),
+                threads=threads,
                 seconds=allowance.left,
             )
-            self.study.save_notes(self.subject, notes)
+        notes.searched = self.basis, len(self.records)
+        study.save_notes(self.subject, notes)
 
     def review(self, allowance: Allowance) -> None:
-        if not self._is_due(notes := self.study.notes(self.subject), allowance):
+        if not self._is_due((notes := self.study.notes(self.subject)).reviewed):
             return
         found, records, parts = Review(), self.records, allowance.parts([1, 2, 5, 6])
         notes.review, notes.reviewed = found, (self.basis, len(records))
@@ -66,10 +72,10 @@ class Reviewer:
         found.exhibits = exhibits.exhibits(self.game, notes.best_play, found, records)
         self.study.save_notes(self.subject, notes)
 
-    def _is_due(self, notes: Notes, allowance: Allowance) -> bool:
+    def _is_due(self, last: tuple[str, int]) -> bool:
         """A few more minutes would only buy a hastier review of nearly the same games."""
-        basis, games = notes.reviewed
-        return allowance.seconds is None or basis != self.basis or len(self.records) > 1.25 * games
+        basis, games = last
+        return basis != self.basis or len(self.records) > 1.25 * games
 
     def _records(self, series: Series) -> Iterator[Record]:
         starts = [series.game.start(index) for index in range(len(series.game.starts))]
