@@ -26,7 +26,7 @@ from ruleshift.errors import IllegalMove, InputError, RulesError
 from ruleshift.games.game import Game, load
 from ruleshift.players.syntax import MAX_NODES
 from ruleshift.players.text import own_nodes, with_nodes
-from ruleshift.progress import Reporter, quiet
+from ruleshift.progress import Reporter, unasked
 from ruleshift.report import write_report
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RUN_FILE, RunFolder, default_folder
@@ -104,7 +104,7 @@ def study(
             clock.budget = earlier.default_seconds(subjects, request.threads)
             request = dataclasses.replace(request, seconds=clock.budget)
         folder = cleanup.enter_context(_folder(out, subjects, request, earlier))
-        begun = Study(folder, subjects, request, executor, clock, progress or quiet)
+        begun = Study(folder, subjects, request, executor, clock, progress or unasked())
         report = running.run(begun, earlier)
         report.page = write_report(report, folder.path)
     return report

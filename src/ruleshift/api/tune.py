@@ -16,7 +16,7 @@ from ruleshift.files import write_file
 from ruleshift.games.game import Game, load
 from ruleshift.players.searchers import most_tree_nodes
 from ruleshift.players.syntax import MAX_NODES
-from ruleshift.progress import Reporter, quiet
+from ruleshift.progress import Reporter, unasked
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
 from ruleshift.tuning.results import Tuning, result_of
@@ -84,7 +84,7 @@ def tune(
             executor = cleanup.enter_context(executor_for(cluster, threads, device))
             check_gpu([setting.game for setting in settings], executor, device)
         folder = cleanup.enter_context(RunFolder(path, "tune", identity))
-        tuner = Tuner(folder, settings, request, executor, clock, progress or quiet)
+        tuner = Tuner(folder, settings, request, executor, clock, progress or unasked())
         tuner.run()
         standing = tuner.standing()
         result = result_of(settings, tuner.state, standing, request.target, path)

@@ -381,6 +381,10 @@ class Report(BaseModel):
     page: Path | None = Field(default=None, exclude=True)
     """Where report.html is. It stays out of report.json, which names no path of this machine."""
 
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        """The other fields would fill a notebook."""
+        return [("summary", self.summary), ("page", self.page)]
+
     def game(self, name: str) -> GameReport:
         return next(game for game in self.games if game.name == name)
 

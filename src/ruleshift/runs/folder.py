@@ -122,6 +122,8 @@ class RunFolder:
         # A command that was refused before it did any work may be corrected and run again.
         if isinstance(error, InputError) and self._files() == [RUN_FILE]:
             (self.path / RUN_FILE).unlink()
+        if isinstance(error, KeyboardInterrupt):
+            error.add_note(f"The same call goes on from what is saved in {self.path}.")
         self._lock.release()
 
     def read_json(self, name: str) -> dict[str, Any] | None:

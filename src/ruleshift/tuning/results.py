@@ -45,14 +45,14 @@ class Tuning(pydantic.BaseModel):
     best: dict[str, Any]
     ties: list[dict[str, Any]]
     """The settings that the games cannot tell from the best."""
-    confirmation: Tally
+    confirmation: Tally = pydantic.Field(repr=False)
     """Fresh games of the best."""
     confirmed: bool
     """Whether they bear out the games that it was chosen by."""
     fairness: Fairness
     """Of the best, by the fresh games."""
     summary: list[str]
-    settings: list[Trial]
+    settings: list[Trial] = pydantic.Field(repr=False)
     """In the order given, with numbers sorted."""
     folder: str
     seconds: float

@@ -27,7 +27,7 @@ START_FILE = "start.safetensors"
 CHECKPOINTS = (1 / 8, 1 / 2)
 """The shares of the first model's training at which it is kept, to be played against later."""
 MIN_CHECKPOINT_SECONDS = 0.2
-LEFTOVERS = ("checkpoint.safetensors", "replay", "training.json")
+LEFTOVERS = ("checkpoint.safetensors", "draft.safetensors", "replay", "training.json")
 
 
 def has_gpu(study: Study) -> bool:
