@@ -92,7 +92,7 @@ def test_a_study_whose_driver_is_killed_goes_on_to_the_games_of_one_machine(clus
     )
     driver = cluster.python("-c", script, *f"{command} {ON_CLUSTER}".split())
     journal = cluster.folder / "study/1-tic-tac-toe/journal/3000.jsonl"
-    wait_for(lambda: journal.exists() and journal.read_text().count("\n") == 10, driver)
+    wait_for(lambda: journal.exists() and journal.read_text().count("]\n") == 10, driver)
     driver.kill()
     driver.wait()
     output_of(start(cluster, f"{command} {ON_CLUSTER}"))
