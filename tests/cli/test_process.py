@@ -58,8 +58,8 @@ def test_ctrl_c_stops_training_and_the_command_goes_on_from_there(cli):
     # The process is held a fifth of the way through, so the signal cannot come too late.
     held = (
         "import sys, time, ruleshift.cli as cli, ruleshift.cli.progress as progress\n"
-        "import ruleshift.learning.alphazero as alphazero\n"
-        "alphazero.CHECKPOINT_SECONDS = 0\n"
+        "import ruleshift.learning.saving as saving\n"
+        "saving.CHECKPOINT_SECONDS = 0\n"
         "def hold(self, report):\n"
         "    if 0.2 < (report.fraction or 0) < 1:\n"
         "        print('learning', file=sys.__stdout__, flush=True)\n"
