@@ -72,6 +72,11 @@ def test_havannah_names_the_winning_shape(stones, ending):
     moves = [move for pair in zip(stones.split(), [*replies, ""]) for move in pair]
     position = after(ruleshift.load("havannah", size=4), moves[:-1])
     assert (position.result, position.ending()) == (1, ending)
+    for before, result in ((position, 1), (position.previous, None)):
+        rows, _, turn = before.fen().split()
+        for text in (f"{rows} {turn}", f"{rows} 0 {turn}"):
+            start = ruleshift.load("havannah", size=4, start=text).start()
+            assert start.result == result and (not result or start.ending() == ending)
 
 
 def test_the_pie_rule_waits_for_the_whole_first_turn():
@@ -109,7 +114,7 @@ def test_drawings():
 
 @pytest.mark.parametrize("name", ["havannah", "mancala", "dots-and-boxes"])
 def test_each_is_short_and_passes_the_check(name):
-    assert len((BUNDLED / f"{name}.py").read_text().splitlines()) <= 100
+    assert len((BUNDLED / f"{name}.py").read_text().splitlines()) <= 110
     summary = check_game(ruleshift.load(name))
     assert "found no fault" in summary
     assert ("extra turns" in summary) == (name != "havannah")

@@ -18,9 +18,10 @@ from ruleshift.design import (
 PARAMETERS = {"size": Parameter(8, low=2, high=13, about="Cells along each side")}
 SYMMETRY = "all"
 
-# The state is the board's cells, then one counter: the shape that has won, times the winner.
+# The state is the board's cells, then one counter: the shape that has won, times the winner. It is
+# UNSEEN until the first move, so that a position which was set up is searched for a shape.
 WON = -1
-BRIDGE, FORK, RING = 1, 2, 3
+UNSEEN, BRIDGE, FORK, RING, NOTHING = range(5)
 
 
 def board(game):
@@ -28,7 +29,7 @@ def board(game):
 
 
 def start(game):
-    return [0] * game.cells + [0]
+    return [0] * game.cells + [UNSEEN]
 
 
 def moves(game, state, player):
@@ -36,8 +37,7 @@ def moves(game, state, player):
 
 
 def play(game, state, player, move):
-    if closes_loop(game, state, player, move):
-        state[WON] = RING * player
+    state[WON] = RING * player if closes_loop(game, state, player, move) else NOTHING
     state[move] = player
     for cell in neighbours(game, move):
         if state[cell] == player and is_surrounded(game, state, cell):
@@ -56,13 +56,25 @@ def play(game, state, player, move):
 
 
 def result(game, state, player):
-    if state[WON] != 0:
-        return 1 if state[WON] > 0 else -1
+    won = shape(game, state)
+    if won != NOTHING:
+        return 1 if won > 0 else -1
     return None if 0 in state[: game.cells] else 0
 
 
 def ending(game, state, player):
-    return ["full board", "bridge", "fork", "ring"][abs(state[WON])]
+    return ["bridge", "fork", "ring", "full board"][abs(shape(game, state)) - 1]
+
+
+def shape(game, state):
+    if state[WON] != UNSEEN:
+        return state[WON]
+    again = state.copy()
+    again[: game.cells], again[WON] = 0, NOTHING
+    for cell in range(game.cells):
+        if state[cell] != 0 and again[WON] == NOTHING:
+            play(game, again, int(state[cell]), cell)
+    return again[WON]
 
 
 def closes_loop(game, state, player, cell):
