@@ -91,6 +91,7 @@ def test_slips_in_play_name_their_line(write_game, slip, words):
         ({"top": "SEEN = [0]", "play": "SEEN[0] += 1  # here" + GO_ON}, "changes a constant"),
         ({"top": "def log():\n  open('x')  # here", "play": "log()" + GO_ON}, "cannot use 'open'"),
         ({"result": "return state[0] == 0  # here"}, "must return the winner"),
+        ({"play": "origin, target = move  # here" + GO_ON}, "step_ends(move)"),
         ({"moves": "yield 1, 2  # here"}, "use step(origin, target)"),
         ({"top": "def f(n):  # here\n  return f(n)", "play": "f(1)" + GO_ON}, "calls itself"),
         ({"top": "def f(:  # here"}, "not valid Python"),

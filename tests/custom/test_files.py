@@ -54,7 +54,7 @@ def test_a_child_changes_parameters_and_compiles_nothing(nim):
     [
         ("sise = 4", "unknown key 'sise'. Did you mean 'size'"),
         ("size = 51", "'size' cannot be 51"),
-        ("size = 2.5", "'size' cannot be 2.5"),
+        ("size = 2.5", "'size' cannot be 2.5: it is a whole number, like its default"),
         ("share = nan", "'share' cannot be nan"),
         ("copy = 1", "'copy' cannot be 1"),
         ('source_hash = "0"', "unknown key 'source_hash'"),

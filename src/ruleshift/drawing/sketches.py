@@ -16,7 +16,7 @@ from ruleshift.games.chess.family import Chess
 from ruleshift.games.chess.piece_words import usual_name
 from ruleshift.games.chess.variant import FILES
 from ruleshift.games.custom.family import Custom
-from ruleshift.games.custom.layout import FIRST_STEP, STEP_BASE
+from ruleshift.games.custom.kernels import ends_of
 from ruleshift.games.game import Game, Position
 from ruleshift.games.go.family import Go
 from ruleshift.kernel import Array
@@ -184,8 +184,8 @@ class _Designed(Sketch):
         return PositionView(cells, counters and f"Counters: {counters}")
 
     def move(self, position: Position, code: int) -> MoveView:
-        cells = [code] if code < FIRST_STEP else list(divmod(code - FIRST_STEP, STEP_BASE))
-        return MoveView(self.game.spell_move(code), cells if max(cells) < self.cells else [])
+        ends = ends_of(self.machine.layout, code)
+        return MoveView(self.game.spell_move(code), [int(cell) for cell in ends if cell >= 0])
 
 
 @functools.lru_cache(16)

@@ -6,6 +6,7 @@ from typing import Any
 
 from numba.core import errors
 
+_STEPS = "A move between cells is step(origin, target), and step_ends(move) gives them back"
 _REASONS = (
     (r"name '(\w+)' is not defined", "the name '{}' is not defined"),
     (r"global name '(\w+)'.*'dict'", "'{}' is a global dict. Use a list, a tuple or an array"),
@@ -20,6 +21,7 @@ _REASONS = (
     (r"unify return type from the following types: (.*)", "the function returns each of: {}"),
     (r"Cannot infer the type of (variable)", "a list stays empty, so its kind of item is unknown"),
     (r"[gs]etitem\(.*, (float)", "an index is a fraction. Divide with //, not /"),
+    (r"failed to (unpack) int", f"one number cannot be taken apart. {_STEPS}"),
     (r"use of getiter with parameters \((.*)\)", "a list or the like is needed here, not {}"),
     (r">>> (.*)", "compiled code has no {}"),
     (r"(\S.*)", "{}"),

@@ -48,6 +48,13 @@ def declared(table: Any) -> dict[str, Parameter]:
 
 def chosen(rules: Rules, parameters: Mapping[str, Parameter]) -> tuple[Settings, dict[str, Any]]:
     """The keys of every game, and the value of each parameter."""
+    for name, value in rules.settings.items():
+        is_whole = name in parameters and type(parameters[name].default) is int
+        if is_whole and isinstance(value, float) and not value.is_integer():
+            raise RulesError(
+                f"{rules.source_of(name)}: '{name}' cannot be {value}: it is a whole number, like "
+                f"its default. To allow fractions, write that as {parameters[name].default}.0."
+            )
     # Aliases, since pydantic keeps some plain words (copy, json) for itself.
     fields: dict[str, Any] = {
         f"parameter_{name}": (type(p.default), pydantic.Field(p.default, alias=name, **_range(p)))

@@ -129,5 +129,7 @@ def _check_mirror(machine: Machine, state: Array, move: int, dice: random.Random
         same = outcome == mirror_outcome and np.array_equal(mirror, image(played))
     if not same:
         raise machine.design.fault(
-            "SYMMETRY", "the rules change when the board is turned or mirrored. Remove SYMMETRY"
+            "SYMMETRY",
+            "the rules change when the board is turned or mirrored. If they should not, look for "
+            "a direction or an edge that they miss; otherwise remove SYMMETRY",
         )
