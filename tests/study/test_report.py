@@ -36,10 +36,11 @@ from ruleshift.balance.words.caveats import caveats
 from ruleshift.balance.words.summary import summary
 from ruleshift.learning.summary import Point
 from ruleshift.measures import first_moves, opening_tree
+from ruleshift.measures.results import PieceValue, PieceValues
 from ruleshift.plots.axes import Axis
 from ruleshift.records import Record
 from ruleshift.report import render, write_report
-from ruleshift.report.charts import marked
+from ruleshift.report.marking import marked
 from ruleshift.report.page import tables_of
 
 EVEN = (400, 200, 400, 0)
@@ -123,6 +124,49 @@ def test_the_summary_says_which_way_each_measure_moved():
 def test_games_without_draws_say_so_plainly():
     report = invented({10: (60, 0, 40, 0)}, {10: (50, 0, 50, 0)})
     assert "No game was drawn, in narrow or in connect-four." in report.summary
+
+
+def test_a_game_alone_says_what_is_wrong_with_it():
+    assert "is fair, though most games are drawn" in invented({10: (10, 980, 10, 0)}).summary[0]
+    assert "run ruleshift tune" in invented({10: (700, 0, 300, 0)}).summary[1]
+    assert not {"though", "tune"} & set(" ".join(invented({10: EVEN}).summary).split())
+
+
+def with_pieces(material, baseline="parent"):
+    game = ruleshift.load("chess", name="new", pieces={"c": "WAD"}, back_rank="RCBQKBNR")
+    subjects = subjects_of([game], baseline)
+    found = {subject: evidence(subject, {10: EVEN}, 20) for subject in subjects}
+    found[subjects[-1]].notes.review.material = material
+    search = Search(name="tree", matches=[], variety=LEVELS[1])
+    return analyse(found, 10, search, Request(60, None, None, None, 0, 1), 60)
+
+
+def valued(champion, reason=None):
+    values = {"champion": champion, "queen": 9, "rook": 5, "bishop": 3.2, "knight": 3, "pawn": 1}
+    pieces = [
+        PieceValue(letter, name, v and Estimate(value=v, low=v - 1, high=v + 2), reason, 99)
+        for letter, (name, v) in zip("CQRBNP", values.items())
+    ]
+    return PieceValues(None, 99, "pawn", pieces)
+
+
+@pytest.mark.parametrize("baseline", ["parent", None])
+def test_a_new_pieces_value_comes_first_beside_its_neighbours(baseline):
+    report = with_pieces(valued(4.25001), baseline)
+    assert report.summary[0] == (
+        "For these players, the champion is worth 4.3 (probably 3.3 to 6.3), "
+        "where the pawn is 1, the bishop 3.2 and the rook 5.0."
+    )
+    page = Page(report).text
+    assert page.count("What the pieces are worth") == 1 and page.count("3.3 to 6.3") == 2
+    assert page.index("What the pieces are worth") < page.index("Is it fair?")
+
+
+def test_a_new_piece_without_a_value_says_why():
+    first = with_pieces(valued(None, "It was rare.")).summary[0]
+    assert first == "For these players, the champion cannot be valued (it was rare)."
+    first = with_pieces(PieceValues("No game was finished.")).summary[0]
+    assert first == "The pieces of new cannot be valued. No game was finished."
 
 
 def test_repeated_games_are_warned_of_at_the_top():

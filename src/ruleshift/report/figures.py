@@ -1,17 +1,22 @@
 """What the page's charts show, worked out from a Report."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 from ruleshift.arena.estimate import Estimate
 from ruleshift.balance.findings import GameReport, Report
 from ruleshift.balance.measures import LENGTHS, MeasureName
 from ruleshift.balance.wording import in_units
+from ruleshift.balance.words.phrases import in_question
+from ruleshift.balance.words.pieces import new_pieces
 from ruleshift.measures.results import Openings
 from ruleshift.plots.axes import Axis, Curve, Lines
-from ruleshift.report.charts import stairs, thinned
 
+SPANS = 20
+"""A curve is averaged over this many equal spans: single batches of games are mostly noise."""
 # Title, the field of a curve's point, and its factor.
 CURVES = (
     ("Error in judging who wins", "value_loss", 1),
@@ -44,13 +49,17 @@ class Topic:
     def games(self) -> list[GameReport]:
         return [self.baseline, self.game] if self.baseline else [self.game]
 
+    @property
+    def has_new_pieces(self) -> bool:
+        return bool(new_pieces(self.game))
+
     def learning_charts(self) -> Iterator[Chart]:
         curves = {game.name: game.learning.curve for game in self.games if game.learning}
         for title, field, factor in CURVES if any(curves.values()) else ():
             points = [
                 [(at.seconds, factor * getattr(at, field)) for at in c] for c in curves.values()
             ]
-            lines = Lines.through([thinned(each) for each in points])
+            lines = Lines.through([_thinned(each) for each in points])
             yield Chart(title, "seconds of training", list(curves), lines)
 
     def opening_charts(self) -> Iterator[Chart]:
@@ -74,8 +83,20 @@ class Topic:
             yield _histograms("After two first moves (%)", after)
 
 
+def _thinned(curve: Curve) -> Curve:
+    span = (curve[-1][0] if curve else 0) / SPANS or 1
+    groups = itertools.groupby(curve, key=lambda point: min(point[0] // span, SPANS - 1))
+    return [(fmean(xs), fmean(ys)) for xs, ys in (zip(*group) for _, group in groups)]
+
+
+def _stairs(heights: Sequence[float], width: float) -> Curve:
+    """The outline of a histogram."""
+    corners = [((bar + side) * width, top) for bar, top in enumerate(heights) for side in (0, 1)]
+    return [*corners, (len(heights) * width, 0.0)]
+
+
 def _histograms(title: str, trees: dict[str, Openings]) -> Chart:
-    curves = [stairs([100 * share for share in t.histogram], t.bin_nats) for t in trees.values()]
+    curves = [_stairs([100 * share for share in t.histogram], t.bin_nats) for t in trees.values()]
     return Chart(title, "nats", list(trees), Lines.through(curves, True))
 
 
@@ -84,11 +105,9 @@ def _by_ply(estimates: Sequence[Estimate]) -> Curve:
 
 
 def topics_of(report: Report) -> list[Topic]:
-    baselines = {game.baseline for game in report.games}
     return [
         Topic(game, report.game(game.baseline) if game.baseline else None)
-        for game in report.games
-        if game.baseline or game.name not in baselines
+        for game in in_question(report)
     ]
 
 

@@ -12,10 +12,11 @@ from ruleshift.balance import measures, wording
 from ruleshift.balance.casting.cast import second_plies
 from ruleshift.balance.findings import Report
 from ruleshift.balance.schedule import HEADLINE_GAMES
+from ruleshift.balance.words.pieces import by_value, new_pieces
 from ruleshift.files import write_file
 from ruleshift.report import figures, results
 from ruleshift.report.character import character_tables
-from ruleshift.report.charts import marked
+from ruleshift.report.marking import marked
 from ruleshift.report.table import TEXT, Table
 
 
@@ -61,6 +62,8 @@ def render(report: Report) -> str:
         measures=measures,
         drawing=drawing,
         marked=marked,
+        by_value=by_value,
+        new_pieces=new_pieces,
         second_plies=second_plies,
         headline_games=HEADLINE_GAMES,
         text_style=TEXT,

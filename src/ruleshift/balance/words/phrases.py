@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ruleshift.balance.findings import Comparison, GameReport, Report
-from ruleshift.balance.wording import (
-    amount,
-    in_units,
-    listed,
-)
+from ruleshift.balance.wording import amount, in_units, listed
 
 MOST_NAMES = 4
+DRAWISH = 0.5
+"""With more draws than this, an even score says little for a game."""
 ALWAYS, URGENT, USEFUL, SPARE = range(4)
 CLAIMS = {
     "first_player_score": "The first player does {} in",
@@ -37,6 +35,12 @@ def some(items: Sequence[str]) -> str:
     if len(items) <= MOST_NAMES:
         return listed(items)
     return listed([*items[: MOST_NAMES - 1], f"{len(items) - MOST_NAMES + 1} others"])
+
+
+def in_question(report: Report) -> list[GameReport]:
+    """The games that the study is about: all but those that are only baselines."""
+    baselines = {game.baseline for game in report.games}
+    return [game for game in report.games if game.baseline or game.name not in baselines]
 
 
 def has_finished(report: Report, game: GameReport) -> bool:

@@ -5,10 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ruleshift.balance.findings import Comparison, GameReport, Rank, Report
 from ruleshift.balance.measures import MeasureName
-from ruleshift.balance.wording import (
-    amount,
-    percent,
-)
+from ruleshift.balance.wording import amount, percent
 from ruleshift.balance.words.caveats import TOPICS
 from ruleshift.balance.words.phrases import (
     ALWAYS,

@@ -18,6 +18,7 @@ from ruleshift.balance.words.caveats import MANY_COMPARISONS, TOPICS, players_of
 from ruleshift.balance.words.phrases import (
     ALWAYS,
     CLAIMS,
+    DRAWISH,
     MOST_NAMES,
     SPARE,
     URGENT,
@@ -27,8 +28,10 @@ from ruleshift.balance.words.phrases import (
     digits_for,
     figures_of,
     has_finished,
+    in_question,
     some,
 )
+from ruleshift.balance.words.pieces import of_new_pieces
 from ruleshift.balance.words.several import of_several
 
 SENTENCES = 6
@@ -51,14 +54,14 @@ _FAIRNESS = {
     "first": "favours the first player",
     "second": "favours the second player",
 }
+_HOW_TO_EVEN = "To find a fairer setting of one of its rules, run ruleshift tune with --vary."
 
 
 def summary(report: Report) -> list[str]:
     """The last sentence says what the others rest on."""
-    baselines = {game.baseline for game in report.games}
-    topics = [game for game in report.games if game.baseline or game.name not in baselines]
+    topics = in_question(report)
     body = _of_one(report, topics[0]) if len(topics) == 1 else of_several(report, topics)
-    found = [*_proofs(report), *_alarms(report, topics), *body]
+    found = [*_proofs(report), *_alarms(report, topics), *of_new_pieces(topics), *body]
     kept = sorted(range(len(found)), key=lambda index: found[index].urgency)[: SENTENCES - 1]
     return [*(found[index].text for index in sorted(kept)), _basis(report)]
 
@@ -110,6 +113,8 @@ def _of_one(report: Report, game: GameReport) -> Iterator[Sentence]:
         yield from _rule_use(game)
     else:
         yield Sentence(ALWAYS, _fairness(game))
+        if game.fairness.verdict in ("first", "second"):
+            yield Sentence(USEFUL, _HOW_TO_EVEN)
         yield from _alone(report, game)
     yield from _fairest(game)
     if game.hints_at_best_play:
@@ -154,7 +159,10 @@ def _fairness(game: GameReport) -> str:
     if fairness.verdict == "unsure":
         remedy = _remedy(fairness)
         return f"It is not settled whether {game.name} itself is fair: {figures}; {remedy}."
-    return f"Taken on its own, {game.name} {_FAIRNESS[fairness.verdict]}: {figures}."
+    claim = _FAIRNESS[fairness.verdict]
+    if fairness.verdict == "fair" and game.draw_rate.value > DRAWISH:
+        claim += ", though most games are drawn"
+    return f"Taken on its own, {game.name} {claim}: {figures}."
 
 
 def _rule_use(game: GameReport) -> Iterator[Sentence]:
@@ -181,11 +189,10 @@ def _alone(report: Report, game: GameReport) -> Iterator[Sentence]:
     ending, count = next(iter(rung.endings.items()))
     drawn = f"{percent(game.draw_rate.value)} are" if rung.draws else "none is"
     yield Sentence(ALWAYS, f"Of its finished games, {drawn} drawn.")
-    yield Sentence(
-        URGENT,
-        f"A game lasts {game.turns.value:,.0f} turns by both sides together, and the commonest "
-        f"ending is {ending} ({percent(count / rung.finished)}).",
-    )
+    lasts = f"A game lasts {game.turns.value:,.0f} turns by both sides together"
+    if ending not in ("win", "draw"):
+        lasts += f", and the commonest ending is {ending} ({percent(count / rung.finished)})"
+    yield Sentence(URGENT, f"{lasts}.")
     shallow, deep = game.rungs[0], game.rungs[-1]
     if deep is not shallow and shallow.finished and deep.finished:
         yield Sentence(
