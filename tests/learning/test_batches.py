@@ -233,7 +233,7 @@ def test_a_clusters_gpus_play_for_a_driver_that_has_none(gpu):
     assert hardware.crew(short, 5).executor is cores
     crew = hardware.crew(recipe, 5)
     jobs = crew.jobs(WEIGHTS, STYLE, range(6), 0)
-    played = joined([batch.experience for batch in crew.executor.run(jobs)])
+    played = joined([batch.experience for batch in crew.executor.run(jobs.values())])
     assert len(jobs) == gpu.launches == 2
     assert lines(played) == lines(one_by_one(range(6)).experience)
 

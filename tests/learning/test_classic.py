@@ -166,6 +166,11 @@ def test_an_untrained_table_does_lose():
 def test_a_table_past_its_size_is_refused_and_can_go_on_with_a_larger_one():
     with pytest.raises(ruleshift.InputError, match=r"passed 5,000 values.*--max-table"):
         q("connect-four", games=1000, max_table=5000, out="run")
+    assert not list(Path("run").glob("[!.]*"))
+    q("connect-four", games=5, out="run")
+    with pytest.raises(ruleshift.InputError):
+        q("connect-four", games=1000, max_table=5000, out="run")
+    assert q("connect-four", games=5, out="run").games == 5
     assert q("connect-four", games=1000, out="run").results == q("connect-four", games=1000).results
 
 

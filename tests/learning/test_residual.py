@@ -100,7 +100,7 @@ def test_games_that_a_deadline_cuts_short_teach_but_do_not_count(monkeypatch):
     collect, play, stop = Hall._collect, Hall.play, new_stop_flag()
     monkeypatch.setattr(Hall, "_collect", stop_at_the_first_end)
     monkeypatch.setattr(
-        Hall, "play", lambda hall, games, weight, _: play(hall, games, weight, stop)
+        Hall, "play", lambda hall, games, weight, _, page: play(hall, games, weight, stop)
     )
     training = train_alphazero(GAME, Path(), games=20, seed=0, threads=1, start=Blueprint((8, 1)))
     played = joined(load_shards(Path()))

@@ -142,3 +142,10 @@ def test_a_run_folder_guards_what_it_holds():
 def test_fixed_work_does_not_take_over_a_longer_run():
     ruleshift.train("tic-tac-toe", games=60)
     assert ruleshift.train("tic-tac-toe", games=10).games == 10
+
+
+def test_exported_games_are_legal_and_end_as_they_say():
+    training = ruleshift.train("tic-tac-toe", games=30, export="games.jsonl")
+    records = list(ruleshift.read_games("games.jsonl"))
+    assert [int(each.tags["Round"]) for each in records] == list(range(1, training.games + 1))
+    assert all(list(each.positions())[-1].result == each.result for each in records)

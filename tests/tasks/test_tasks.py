@@ -207,7 +207,7 @@ def test_a_refused_command_can_be_corrected():
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    with pytest.raises(ruleshift.InputError, match=r"pip install 'ruleshift\[control\]'"):
+    with pytest.raises(ruleshift.InputError, match=r"-m pip install .*gymnasium"):
         learn()
 
 

@@ -5,8 +5,6 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import pydantic
-
 from ruleshift.api.options import checked_options
 from ruleshift.api.samples import Data, check_count, chosen_names, read_samples, torch_device
 from ruleshift.errors import InputError, ModelError
@@ -21,7 +19,7 @@ from ruleshift.representations.positions import Positions
 from ruleshift.representations.probing import Exam, Untellable, draw, examine, set_exam
 from ruleshift.representations.results import Probing
 from ruleshift.representations.samples import Samples
-from ruleshift.runs.folder import RunFolder, default_folder
+from ruleshift.runs.folder import RunFolder, default_folder, read_stored
 from ruleshift.runs.models import kept_model
 
 RESULT_FILE, CHART_FILE = "probe.json", "probe.svg"
@@ -71,12 +69,8 @@ def probe(
     with RunFolder(out, "probe", {"rules": samples.rules.as_json(), **settings}) as folder:
         chart = str(folder.path / CHART_FILE)
         result = Probing(model=subject.source, chart=chart, data=samples.census, skipped=skipped)
-        try:
-            earlier = Probing.model_validate(folder.read_json(RESULT_FILE) or result).targets
-        except pydantic.ValidationError:
-            raise InputError(
-                f"{folder.path / RESULT_FILE}: this file is damaged. Use another --out."
-            ) from None
+        path = folder.path / RESULT_FILE
+        earlier = read_stored(path, Probing).targets if path.exists() else {}
 
         def tell(done: int, name: str, share: float, layer: str) -> None:
             report(Progress("probing", (done + share) / len(exams), None, f"{name}: {layer}"))

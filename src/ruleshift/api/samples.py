@@ -1,6 +1,5 @@
 """What `pretrain` and `probe` share: their DATA, their lists of names, and where they compute."""
 
-import importlib.util
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -8,6 +7,7 @@ from typing import TypeAlias
 import torch
 
 from ruleshift.errors import InputError, suggestion
+from ruleshift.extras import require
 from ruleshift.games.game import Game, load
 from ruleshift.nets.devices import gpu_at_hand
 from ruleshift.progress import Progress, Reporter, quiet
@@ -38,9 +38,8 @@ def read_samples(
         samples = Positions(paths, None if rules is None else load(rules), progress)
     elif rules is not None or not all(path.is_dir() for path in paths):
         raise InputError("a folder is read as images, so it goes with neither records nor --rules.")
-    elif not importlib.util.find_spec("PIL"):
-        raise InputError("images need Pillow. Install it with: pip install 'ruleshift[images]'")
     else:
+        require("PIL", "images", "a folder of images")
         from ruleshift.representations.images import Images
 
         samples = Images(paths, size, channels, progress)

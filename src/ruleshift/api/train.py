@@ -3,21 +3,24 @@
 import importlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pydantic
 
 from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.errors import InputError, suggestion
 from ruleshift.games.game import Game, load
-from ruleshift.learning.methods import METHODS
-from ruleshift.learning.order import MethodOptions, Order, Terms
+from ruleshift.learning.methods import METHODS, TASK_METHODS
+from ruleshift.learning.order import MethodOptions, Order
 from ruleshift.learning.random_search.summary import SearchTraining
 from ruleshift.learning.summary import Training
 from ruleshift.progress import Progress, Reporter, quiet
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
 from ruleshift.tasks import load_task, names_task
+
+if TYPE_CHECKING:
+    from ruleshift.tasks.task import Task
 
 
 def train(
@@ -47,18 +50,17 @@ def train(
     threads = checked_options(
         minutes=minutes, games=games, seed=seed, threads=threads, device=device, cluster=cluster
     )
-    is_task = names_task(rules)
-    method = (method or ("ars" if is_task else "alphazero")).strip().lower()
-    if method not in METHODS:
-        raise InputError(f"unknown method '{method}'. The methods are: {', '.join(METHODS)}.")
-    module = importlib.import_module(f"ruleshift.learning.methods.{method}")
-    if is_task and not hasattr(module, "train_on_task"):
-        raise InputError(f"--method {method} learns board games. For {rules}, use ars or es.")
+    report, changes = progress or quiet, changes or {}
+    game: Game | Task
+    if names_task(rules):
+        method, game = _method(method, TASK_METHODS), load_task(str(rules), changes)
+    else:
+        method, game = _method(method, METHODS), load(rules, **changes)
+        report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
     if device == "cuda" and method != "alphazero":
         raise InputError(f"--method {method} runs on the CPU only. Leave out --device cuda.")
+    module = importlib.import_module(f"ruleshift.learning.methods.{method}")
     chosen = _method_options(method, module.Options, options)
-    changes, report = changes or {}, progress or quiet
-    game = load_task(str(rules), changes) if is_task else load(rules, **changes)
     seconds = None if games and not minutes else 60 * (minutes or DEFAULT_MINUTES)
     identity: dict[str, Any] = {"rules": game.rules.as_json(), "method": method, "seed": seed}
     identity |= {"from_scratch": from_scratch, "options": chosen.identity() or None}
@@ -67,18 +69,27 @@ def train(
     if method != "alphazero" or identity["options"]:
         settings += [method, identity["options"]]
     clock = Clock(seconds)
-    if isinstance(game, Game):
-        with clock.starting_up():
-            chosen.check(game, device, from_scratch)
+    with clock.starting_up():
+        chosen.check(game, device, from_scratch)
     with RunFolder(out or default_folder("train", [game], *settings), "train", identity) as folder:
-        terms = Terms(folder, seconds, games, seed, threads, device, from_scratch, clock, report)
-        if not isinstance(game, Game):
-            return module.train_on_task(game, terms, chosen)
-        report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
-        return module.train(Order(game=game, **vars(terms)), chosen)
+        order = Order(
+            game, folder, seconds, games, seed, threads, device, from_scratch, clock, report
+        )
+        return module.train(order, chosen)
 
 
-def _method_options(method: str, kind: type[MethodOptions], given: dict[str, Any]) -> MethodOptions:
+def _method(given: str | None, suitable: tuple[str, ...]) -> str:
+    method = (given or suitable[0]).strip().lower()
+    if method not in METHODS:
+        raise InputError(f"unknown method '{method:.40}'. The methods are: {', '.join(METHODS)}.")
+    if method not in suitable:
+        raise InputError(
+            f"--method {method} learns board games. For a task, use {' or '.join(suitable)}."
+        )
+    return method
+
+
+def _method_options(method: str, kind: type[MethodOptions], given: dict[str, Any]) -> Any:
     try:
         return kind.model_validate(
             {key: value for key, value in given.items() if value is not None}

@@ -33,7 +33,7 @@ def train(
     width: Annotated[int | None, Parameter(metavar="N")] = None,
     depth: Annotated[int | None, Parameter(metavar="N")] = None,
     start: Annotated[str | None, Parameter(metavar="MODEL")] = None,
-    export: Annotated[str | None, Parameter(metavar="FILE.npz")] = None,
+    export: Annotated[str | None, Parameter(metavar="FILE")] = None,
     opponent: Annotated[str | None, Parameter(metavar="self|random")] = None,
     optimizer: Annotated[str | None, Parameter(metavar="lms|adam")] = None,
     step: Annotated[float | None, Parameter(metavar="SIZE")] = None,
@@ -69,7 +69,8 @@ def train(
         width: alphazero: the residual network's channels. Default: 32.
         depth: alphazero: its blocks. Default: 3.
         start: alphazero: begin with the weights of this model, or pretrained trunk.
-        export: alphazero: afterwards, write the latest training positions here as arrays.
+        export: alphazero: afterwards, write the latest games here (.pgn, .sgf, .jsonl), or
+            their positions as arrays (.npz).
         opponent: lms, ars, es: whom to play. Default: random, against which lms moves first.
         optimizer: lms: the rule that moves the weights. Default: lms.
         step: lms, q, ars, es: the step size. Default for lms and q: one that cannot diverge.

@@ -5,9 +5,9 @@ before it. Nothing depends on which thread runs what, or on the budget: a run th
 goes on as if it had never stopped. Only the final cooling is thrown away and done again.
 """
 
-import json
 import math
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,7 @@ import numpy as np
 
 from ruleshift.compute.executor import Executor, Here
 from ruleshift.compute.threads import executor_of
-from ruleshift.errors import InputError, RulesError
-from ruleshift.files import write_file
+from ruleshift.errors import InputError
 from ruleshift.games.game import Game
 from ruleshift.games.hooks import ONGOING
 from ruleshift.kernel import Array
@@ -29,22 +28,28 @@ from ruleshift.learning.checkpoint import (
     save_checkpoint,
     save_shard,
 )
+from ruleshift.learning.draft import Draft, Page
 from ruleshift.learning.hardware import Hardware
+from ruleshift.learning.order import check_has_moves
 from ruleshift.learning.recipe import WIDTHS
+from ruleshift.learning.saving import Arrays, Saver, has_model, have_same_shapes
 from ruleshift.learning.selfplay import Batch, Experience, Style, joined
-from ruleshift.learning.summary import Point, SelfPlay, Training
+from ruleshift.learning.summary import RESULT_FILE, Point, SelfPlay, Training, enough, standing
 from ruleshift.nets.file import MODEL_FILE
 from ruleshift.nets.model import Model, card_for
 from ruleshift.nets.playing import Playable
 from ruleshift.progress import Progress, Reporter, quiet
-from ruleshift.runs.clock import CHECKPOINT_SECONDS
-from ruleshift.runs.folder import read_json
+from ruleshift.runs.folder import read_stored, write_json
 
-RESULT_FILE = "training.json"
 COOLING_SHARE = 0.12
 """The last steps, at a falling rate, as a share of all before them."""
 MAX_COOLING_STEPS = 4000
 MAX_CURVE_POINTS = 400
+
+
+class _Result(Training):
+    budget: float
+    """The seconds that the run was given."""
 
 
 class _Run:
@@ -69,13 +74,15 @@ class _Run:
             ),
             {},
         )
-        self.began -= self.log.seconds
+        self.saver = Saver(self._save)
+        self.draft = Draft(folder, self._counts(), self.saver)
+        self.began -= max(self.log.seconds, self.draft.seconds)
         self.recipe = self.log.recipe
         self.learner = hardware.learner(self.recipe, seed, start, resumed=bool(saved))
-        self.crew = hardware.crew(self.recipe, seed)
+        self.crew = hardware.crew(self.recipe, seed, self.draft)
         self.learner.steps = self.log.steps
         if saved:
-            if _shapes(saved) != _shapes(self.learner.state()):
+            if not have_same_shapes(saved, self.learner.state()):
                 raise InputError(
                     f"{folder}: this run trains a network with other inputs than {game.name} has "
                     "now. Start again with another --out."
@@ -85,9 +92,12 @@ class _Run:
         for first in self.log.shards:
             self.replay.add(load_shard(folder, first))
         self.unsaved: list[Experience] = []
-        self.saved_at = time.monotonic()
-        self.settled: dict[str, Array] | None = None
         self._take_stock()
+        self._settled = None if saved else self._state
+        """The learner as the last generation left it, until a checkpoint holds that."""
+
+    def _counts(self) -> tuple[int, ...]:
+        return self.log.games, self.log.positions, self.log.steps
 
     def _take_stock(self) -> None:
         """The learner changes in place, so what checkpoints and games need of it is copied."""
@@ -117,15 +127,37 @@ class _Run:
         """
         style = self.recipe.style_at(self.log.positions)
         indices = range(self.log.games, self.log.games + games)
-        jobs: list[Any] = [Here(self._learn if learn else lambda _: [])]
-        jobs += self.crew.jobs(self._model, style, indices, later)
-        losses, *batches = self.crew.executor.run(jobs, stop_at)
-        return batches, losses
+        jobs, pages = self.crew.jobs(self._model, style, indices, later), self.draft.pages
+        titles = {part: f"played {part.start} to {part.stop}" for part in jobs}
+        due = [part for part in jobs if titles[part] not in pages]
+        work: list[Any] = [Here(self._learn if learn else lambda _: []), *map(jobs.get, due)]
+        with closing(self.crew.executor.run(work, stop_at)) as results:
+            losses = next(results)
+            for batch, part in zip(results, due):
+                self.draft.write(titles[part], batch.as_arrays())
+        return [Batch.from_arrays(pages[title]) for title in titles.values()], losses
+
+    def has_drafted_games(self) -> bool:
+        return any(title.startswith(("played", "playing")) for title in self.draft.pages)
+
+    def _take_steps(self, title: str, steps: int, stop: Array, cool: bool) -> list[float]:
+        """Those that the draft holds under `title` are not taken again."""
+        learner, page, end = self.learner, Page(self.draft, title), self.learner.steps + steps
+
+        def present() -> Arrays:
+            return learner.state() | {"steps": np.array(learner.steps)}
+
+        if page.earlier:
+            learner.restore(page.earlier)
+            learner.steps = int(page.earlier["steps"])
+        cooling, take_note = steps if cool else 0, lambda: page.offer(present)
+        return learner.learn(self.replay, end - learner.steps, stop, cooling, take_note)
 
     def _learn(self, stop: Array) -> list[float]:
         began, steps = time.monotonic(), self.steps_owed()
-        losses = self.learner.learn(self.replay, steps, stop)
-        if steps and not stop[0]:
+        is_timed = "learning" not in self.draft.pages
+        losses = self._take_steps("learning", steps, stop, cool=False)
+        if steps and is_timed and not stop[0]:
             self.log.seconds_per_step = (time.monotonic() - began) / steps
         if steps:  # Now, beside the games; between generations, every core would wait for it.
             self._take_stock()
@@ -135,7 +167,6 @@ class _Run:
 
     def absorb(self, batches: list[Batch], losses: list[float]) -> None:
         log, played = self.log, joined([batch.experience for batch in batches])
-        self.settled = None
         self.replay.add(played)
         self.unsaved.append(played)
         # A batch that is stopped hands in its games under way. They teach, but do not count.
@@ -164,21 +195,22 @@ class _Run:
 
     def settle(self) -> None:
         """Note a point to go on from."""
-        self.settled = self._state
+        self._settled = self._state
+        self.draft.begin_anew(self._counts())
 
-    def save(self) -> None:
-        """Write the last settled point, if the log has not left it behind."""
-        learner, self.settled = self.settled, None
-        if learner:
+    def _save(self) -> None:
+        if self._settled:
             self.log.seconds = self.seconds
-            save_checkpoint(self.folder, self.log, learner, joined(self.unsaved))
-            self.unsaved, self.saved_at, self.settled = [], time.monotonic(), learner
+            save_checkpoint(self.folder, self.log, self._settled, joined(self.unsaved))
+            self._settled, self.unsaved = None, []
+        self.draft.save(self.seconds)
 
     def finish(self) -> Training:
         """Cool the network and write the model."""
         steps, log = self.cooling_steps(), self.log
         save_shard(self.folder, log, joined(self.unsaved))
-        interruptible(lambda stop: self.learner.learn(self.replay, steps, stop, cool=True))
+        title = f"cooling after {log.games} games and {log.positions} positions"
+        interruptible(lambda stop: self._take_steps(title, steps, stop, cool=True))
         card = card_for(
             self.game,
             seed=self.seed,
@@ -198,10 +230,6 @@ class _Run:
         )
 
 
-def _shapes(state: dict[str, Array]) -> dict[str, tuple[int, ...]]:
-    return {name: tensor.shape for name, tensor in state.items()}
-
-
 def _run_generations(run: _Run, seconds: float, games: float, progress: Reporter) -> None:
     """Play whole generations while they fit, and then the games that are left over."""
     log = run.log
@@ -209,20 +237,20 @@ def _run_generations(run: _Run, seconds: float, games: float, progress: Reporter
     def stop_at() -> float:
         return run.began + seconds - run.cooling_steps() * log.seconds_per_step
 
-    run.settle()
-    try:
-        while time.monotonic() < stop_at() and log.games + run.generation_games() <= games:
-            later = games - log.games - run.generation_games()
-            run.absorb(*run.play(run.generation_games(), stop_at(), True, later))
+    def goes_on() -> bool:
+        return time.monotonic() < stop_at() or run.has_drafted_games()
+
+    while goes_on() and log.games + run.generation_games() <= games:
+        later = games - log.games - run.generation_games()
+        played = run.play(run.generation_games(), stop_at(), True, later)
+        with run.saver.changing():
+            run.absorb(*played)
             run.settle()
-            if time.monotonic() - run.saved_at > CHECKPOINT_SECONDS:
-                run.save()
-            done = min(1.0, max(run.seconds / seconds, log.games / games, 1e-3))
-            left = run.seconds * (1 / done - 1)
-            progress(Progress(f"learning {run.game.name}", done, left, f"{log.games:,} games"))
-    finally:
-        run.save()
-    if time.monotonic() < stop_at() and log.games < games:
+        run.saver.save_if_due()
+        done = max(run.seconds / seconds, log.games / games, 1e-3)
+        progress(standing(run.game.name, done, run.seconds, f"{log.games:,} games"))
+    run.saver.save()  # The checkpoint stays here, where a longer run goes on.
+    if goes_on() and log.games < games:
         run.absorb(*run.play(int(games) - log.games, stop_at(), learn=False))
 
 
@@ -244,23 +272,24 @@ def train_alphazero(
     A new run begins with the weights of `start`; a Blueprint makes it a network of planes.
     `spent` seconds, such as start-up, count too.
     """
-    earlier = read_json(folder / RESULT_FILE) or {}
-    done = earlier and (folder / MODEL_FILE).exists()
-    if done and (
-        earlier["games"] >= (games or math.inf) or earlier["budget"] >= (seconds or math.inf)
-    ):
-        training = Training.model_validate(earlier)
-        progress(Progress(f"{folder} already holds {training.games:,} games; that is enough."))
+    path, seconds_due, games_due = folder / RESULT_FILE, seconds or math.inf, games or math.inf
+    earlier = read_stored(path, _Result) if path.exists() else None
+    is_enough = earlier and (earlier.games >= games_due or earlier.budget >= seconds_due)
+    if earlier and is_enough and has_model(folder):
+        training = Training.model_validate(earlier.model_dump())
+        progress(enough(folder, training.games))
     else:
         hardware = Hardware(game, executor_of(threads), device)
         run = _Run(game, folder, seed, hardware, seconds, start)
         run.began -= spent
         if run.log.started_from and not run.log.games:
             progress(Progress(f"Starting from a trained model of {run.log.started_from}."))
-        _run_generations(run, seconds or math.inf, games or math.inf, progress)
-        training = run.finish()
-        budget = seconds if seconds and training.games != games else training.seconds
-        write_file(folder / RESULT_FILE, json.dumps({**training.model_dump(), "budget": budget}))
+        with run.saver:
+            _run_generations(run, seconds_due, games_due, progress)
+            training = run.finish()
+            budget = seconds if seconds and training.games != games else training.seconds
+            write_json(path, {**training.model_dump(), "budget": budget})
+            run.draft.pages.clear()
     return training.model_copy(update={"model": str(folder / MODEL_FILE)})
 
 
@@ -272,8 +301,7 @@ def warm_up(
     blueprint: Blueprint | None = None,
 ) -> None:
     """Compile or load every kernel that such a run needs, here and on any workers."""
-    if game.start().result is not None:
-        raise RulesError(f"{game.name}: the game is over at the start ({game.start().ending()}).")
+    check_has_moves(game)
     hardware = Hardware(game, executor_of(threads), device)
     small = {"batch": 2, "capacity": 2, "style": Style(2, 2, 0, 1.0)}
     recipe = hardware.recipe(seconds, blueprint).model_copy(update={**small, "widths": WIDTHS[0]})
@@ -281,10 +309,10 @@ def warm_up(
     def rehearse(_: Array) -> Playable:
         learner, running = hardware.learner(recipe, 0, blueprint), new_stop_flag()
         replay, model = learner.new_replay(0), learner.playable()
-        (play,) = hardware.alone().crew(recipe, 0).jobs(model, recipe.style, range(1), 0)
+        (play,) = hardware.alone().crew(recipe, 0).jobs(model, recipe.style, range(1), 0).values()
         replay.add(play(running).experience)
         learner.learn(replay, 1, running)
         return model
 
     model, crew = interruptible(rehearse), hardware.crew(recipe, 0)
-    crew.executor.warm_up(*crew.jobs(model, recipe.style, range(1), 0))
+    crew.executor.warm_up(*crew.jobs(model, recipe.style, range(1), 0).values())

@@ -1,4 +1,4 @@
-"""A run's training positions as NumPy arrays. docs/networks.md lists them."""
+"""What `--export` writes: a run's latest games as records, or their positions as NumPy arrays."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -7,20 +7,34 @@ import numpy as np
 
 from ruleshift.files import replacing
 from ruleshift.games.game import Game
-from ruleshift.games.hooks import NO_MOVE
+from ruleshift.games.hooks import NO_MOVE, ONGOING
 from ruleshift.kernel import Array
 from ruleshift.kernel.launch import Device
 from ruleshift.learning.checkpoint import load_shards
 from ruleshift.learning.devicereplay import DeviceReplay
 from ruleshift.learning.selfplay import joined
 from ruleshift.nets.planes import Planes, move_places
+from ruleshift.records import Record, write_games
 
 MAX_PLANE_BYTES = 1 << 30
 CHUNK = 2048
 
 
+def export_games(game: Game, folder: Path, path: Path) -> int:
+    """Write the games that the run keeps, oldest first. Returns how many."""
+    played = joined(load_shards(folder))
+    lines = np.split(played.moves, np.cumsum(played.plies))
+    games = zip(played.starts.tolist(), lines, played.results.tolist())
+    records = (
+        Record(game.start(start), line.tolist(), None if end == ONGOING else end, {"Round": str(n)})
+        for n, (start, line, end) in enumerate(games, 1)
+    )
+    write_games(path, records)
+    return len(played.plies)
+
+
 def export_positions(game: Game, folder: Path, path: Path) -> int:
-    """Write the positions of the games that the run keeps, oldest first. Returns how many."""
+    """Write the positions of the same games, as docs/networks.md lists. Returns how many."""
     played, planes = joined(load_shards(folder)), Planes(game)
     shape, (maps, places) = (len(planes.names), planes.height, planes.width), move_places(game)
     count = min(played.positions, MAX_PLANE_BYTES // (2 * int(np.prod(shape))))

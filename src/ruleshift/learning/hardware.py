@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from ruleshift.compute.executor import Executor, Job
 from ruleshift.compute.threads import Threads
@@ -11,6 +12,7 @@ from ruleshift.kernel import Array
 from ruleshift.kernel.gpu import Gpu
 from ruleshift.learning.batchplay import Hall, batch_play
 from ruleshift.learning.blueprint import Blueprint
+from ruleshift.learning.draft import Draft, Page
 from ruleshift.learning.learner import AnyLearner, Learner
 from ruleshift.learning.recipe import (
     MOST_CORE_GAMES,
@@ -32,6 +34,8 @@ GPU_SECONDS = 120
 """`auto` leaves a shorter run of the sparse network to the CPU, where a game ends far sooner."""
 LEAST_DESKS, GAMES_PER_DESK = 256, 8
 """If all the games of a short run began at once, none would gain from what the others taught."""
+Jobs: TypeAlias = dict[range, Job[Batch]]
+"""By the indices of their games."""
 
 
 @dataclass
@@ -42,12 +46,14 @@ class Crew:
     recipe: Recipe
     seed: int
     executor: Executor
+    draft: Draft | None = None
+    """Where batches in this process keep their games under way."""
 
-    def jobs(self, model: Playable, style: Style, indices: range, later: float) -> list[Job[Batch]]:
+    def jobs(self, model: Playable, style: Style, indices: range, later: float) -> Jobs:
         """later: how many games the run will want after these."""
         if isinstance(model, Weights):
             play = functools.partial(self_play, self.game, model, style, self.seed)
-            return [functools.partial(play, part) for part in self.executor.split(indices)]
+            return {part: functools.partial(play, part) for part in self.executor.split(indices)}
         # A batch's size can change its last digits, so it depends on the recipe alone.
         least = self.recipe.least_batches
         jobs = least * math.ceil(len(indices) / (least * MOST_CORE_GAMES))
@@ -55,16 +61,18 @@ class Crew:
 
     def _in_batches(
         self, model: Playable, style: Style, indices: range, jobs: int, device: str
-    ) -> list[Job[Batch]]:
+    ) -> Jobs:
         size = math.ceil(len(indices) / jobs)
         play = functools.partial(batch_play, self.game, model, style, self.seed, device=device)
-        return [
-            functools.partial(play, indices[i : i + size]) for i in range(0, len(indices), size)
-        ]
+        parts = (indices[i : i + size] for i in range(0, len(indices), size))
+        return {part: functools.partial(play, part, page=self._page(part)) for part in parts}
+
+    def _page(self, part: range) -> Page | None:
+        return Page(self.draft, f"playing {part.start} to {part.stop}") if self.draft else None
 
 
 class _LentGpus(Crew):
-    def jobs(self, model: Playable, style: Style, indices: range, later: float) -> list[Job[Batch]]:
+    def jobs(self, model: Playable, style: Style, indices: range, later: float) -> Jobs:
         return self._in_batches(model, style, indices, self.executor.threads, "cuda")
 
 
@@ -73,8 +81,8 @@ class _OwnGpu(Crew):
 
     _hall: Hall | None = None
 
-    def jobs(self, model: Playable, style: Style, indices: range, later: float) -> list[Job[Batch]]:
-        return [functools.partial(self._play, model, style, indices, later)]
+    def jobs(self, model: Playable, style: Style, indices: range, later: float) -> Jobs:
+        return {indices: functools.partial(self._play, model, style, indices, later)}
 
     def _play(
         self, model: Playable, style: Style, indices: range, later: float, stop: Array
@@ -127,9 +135,10 @@ class Hardware:
             return TensorLearner(self.game, recipe, seed, start, device)
         return Learner(self.game, recipe, seed, start)
 
-    def crew(self, recipe: Recipe, seed: int) -> Crew:
+    def crew(self, recipe: Recipe, seed: int, draft: Draft | None = None) -> Crew:
         if not (self._may and (self.device == "cuda" or recipe.for_gpu or recipe.in_tensors)):
-            return Crew(self.game, recipe, seed, self.executor)
+            is_here = isinstance(self.executor, Threads)
+            return Crew(self.game, recipe, seed, self.executor, draft if is_here else None)
         if self.executor.gpus:
             return _LentGpus(self.game, recipe, seed, self.executor.gpus)
         return _OwnGpu(self.game, recipe, seed, Threads(1))  # It plays and learns in turn.

@@ -1,7 +1,7 @@
 """The learner: fits the network to the replay window."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -125,17 +125,29 @@ class AnyLearner(ABC):
     def _blend(self, share: float) -> None:
         """Move the average this much of the way to the weights."""
 
-    def learn(self, replay: Any, steps: int, stop: Array, cool: bool = False) -> list[float]:
-        """Take some steps; `cool` lowers the rate to 0 over them. Returns the two mean losses."""
+    def learn(
+        self,
+        replay: Any,
+        steps: int,
+        stop: Array,
+        cooling: int = 0,
+        before_step: Callable[[], None] = lambda: None,
+    ) -> list[float]:
+        """Take some steps, and return the two mean losses.
+
+        cooling: the steps are the last of so many, over which the rate falls to 0.
+        """
         # One thread makes sums repeat exactly, and leaves the other cores to self-play.
         torch.set_num_threads(1)
         losses = []
         for step in range(steps):
             if stop[0]:
                 break
+            before_step()
             random = np.random.default_rng([self.seed, self.steps])
             losses.append(self._find_gradients(replay, self.recipe.window(replay.count), random))
-            self.update(self.recipe.learning_rate(self.steps) * (1 - step / steps if cool else 1))
+            heat = 1 - (cooling - steps + step) / cooling if cooling else 1
+            self.update(self.recipe.learning_rate(self.steps) * heat)
         return np.mean([list(map(float, pair)) for pair in losses], 0).tolist() if losses else []
 
     @torch.no_grad()

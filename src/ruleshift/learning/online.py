@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pydantic
 
-from ruleshift.errors import RulesError
+from ruleshift.errors import InputError
 from ruleshift.games import referee
 from ruleshift.games.game import Game
 from ruleshift.games.hooks import ONGOING
@@ -19,11 +19,10 @@ from ruleshift.games.referee import Referee
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.dice import new_dice, random_below, scramble
 from ruleshift.learning.order import Order
-from ruleshift.learning.summary import SelfPlay, Training
+from ruleshift.learning.saving import Saver
+from ruleshift.learning.summary import SelfPlay, Training, enough, standing
 from ruleshift.nets.file import MODEL_FILE, FileCard, ModelFile, read_model_file, write_model_file
 from ruleshift.plots.svg import Panel, plot_curves
-from ruleshift.progress import Progress
-from ruleshift.runs.clock import CHECKPOINT_SECONDS
 
 PLOT_FILE = "results.svg"
 CALL_SECONDS = 0.05
@@ -111,7 +110,7 @@ class OnlineTraining(Training):
     draws: int
     losses: int
     unfinished: int
-    results: list[Results]
+    results: list[Results] = pydantic.Field(repr=False)
     plot: str
 
 
@@ -138,10 +137,8 @@ def _results(counts: Array) -> Results:
 
 
 class Run:
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: Order[Game]) -> None:
         game, self.order = order.game, order
-        if ending := game.start().ending():
-            raise RulesError(f"{game.name}: the game is over at the start ({ending}).")
         self.path = order.folder.path / MODEL_FILE
         self.saved: ModelFile | None = read_model_file(self.path) if self.path.exists() else None
         """What an earlier command left to go on from."""
@@ -154,23 +151,23 @@ class Run:
         """Play until the folder holds the games or the minutes ordered."""
         order, counts = self.order, self.desk.counts
         if self._share_done(self.log.seconds) >= 1:
-            held = f"{order.folder.path} already holds {counts[GAMES]:,} games"
-            order.progress(Progress(f"{held}; that is enough."))
+            order.progress(enough(order.folder.path, counts[GAMES]))
             return self._report()
         with order.clock.starting_up():
             learner.play(self.desk, 0)
-        try:
-            self._play(learner)
-        finally:
-            self._save(learner)
-            training = self._report()
-        return training
+        with Saver(lambda: self._save(learner)) as saver:
+            try:
+                self._play(learner, saver)
+            except InputError:
+                saver.stop()  # A table that has grown too large is not worth its room on disk.
+                raise
+        return self._report()
 
     def _share_done(self, seconds: float) -> float:
         by_games = self.desk.counts[GAMES] / (self.order.games or math.inf)
         return max(float(by_games), seconds / (self.order.seconds or math.inf))
 
-    def _play(self, learner: Learner) -> None:
+    def _play(self, learner: Learner, saver: Saver) -> None:
         order, log, counts = self.order, self.log, self.desk.counts
         size, done = 1, 0.0
         while done < 1:
@@ -184,24 +181,22 @@ class Run:
                 log.results.append(_results(counts))
             if len(log.results) >= MAX_POINTS:
                 log.results, log.stride = log.results[1::2], 2 * log.stride
-            if order.clock.spent > log.seconds + CHECKPOINT_SECONDS:
-                self._save(learner)
-            done = min(1.0, self._share_done(order.clock.spent))
-            spent = order.clock.spent  # The first moments say little about the pace.
-            left = spent * (1 / done - 1) if done and spent > 1 else None
-            order.progress(
-                Progress(f"learning {order.game.name}", done, left, f"game {counts[GAMES]:,}")
-            )
+            saver.save_if_due()
+            done, detail = self._share_done(order.clock.spent), f"game {counts[GAMES]:,}"
+            order.progress(standing(order.game.name, done, order.clock.spent, detail))
 
     def _save(self, learner: Learner) -> None:
         self.log.counts, self.log.seconds = self.desk.counts.tolist(), self.order.clock.spent
         card = _LoggedCard(log=self.log, **learner.card.model_dump())
         write_model_file(self.path, card, learner.tensors())
+        self._plot()
 
-    def _report(self) -> OnlineTraining:
-        log, counts, plot = self.log, self.desk.counts, self.path.with_name(PLOT_FILE)
-        last = _results(counts)
-        results = [*(each for each in log.results if each.games < last.games), last]
+    def _curve(self) -> list[Results]:
+        last = _results(self.desk.counts)
+        return [*(each for each in self.log.results if each.games < last.games), last]
+
+    def _plot(self) -> None:
+        results = self._curve()
         totals = {
             name: [(0, 0), *((each.games, getattr(each, name)) for each in results)]
             for name in ("wins", "losses", "draws")
@@ -211,7 +206,11 @@ class Run:
             Panel("Results so far", "games", totals),
             Panel("Win/draw ratio" if ratio else "Win/draw ratio: no draws", "games", {"": ratio}),
         ]
-        plot_curves(plot, f"Learning {self.order.game.name}: the first player's results", panels)
+        title = f"Learning {self.order.game.name}: the first player's results"
+        plot_curves(self.path.with_name(PLOT_FILE), title, panels)
+
+    def _report(self) -> OnlineTraining:
+        log, counts, results = self.log, self.desk.counts, self._curve()
         return OnlineTraining(
             model=str(self.path),
             started_from=None,
@@ -221,6 +220,6 @@ class Run:
             curve=[],
             unfinished=counts[UNFINISHED],
             results=results,
-            plot=str(plot),
-            **dict(last),
+            plot=str(self.path.with_name(PLOT_FILE)),
+            **dict(results[-1]),
         )

@@ -1,14 +1,22 @@
 """What `train` hands to a method."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import pydantic
 
+from ruleshift.errors import RulesError
 from ruleshift.games.game import Game
 from ruleshift.progress import Reporter
 from ruleshift.runs.clock import Clock
-from ruleshift.runs.folder import RunFolder
+from ruleshift.runs.folder import RunFolder, Subject
+
+Learned = TypeVar("Learned", bound=Subject)
+
+
+def check_has_moves(game: Game) -> None:
+    if ending := game.start().ending():
+        raise RulesError(f"{game.name}: the game is over at the start ({ending}).")
 
 
 class MethodOptions(pydantic.BaseModel):
@@ -22,12 +30,15 @@ class MethodOptions(pydantic.BaseModel):
 
     def check(self, game: Game, device: str, from_scratch: bool) -> None:
         """Raise InputError now, before a folder is claimed for options that cannot work."""
+        check_has_moves(game)
 
 
 @dataclass(frozen=True)
-class Terms:
-    """Where, and for how long, whatever is to be learned."""
+class Order(Generic[Learned]):
+    """What to learn, where, and for how long."""
 
+    game: Learned
+    """For the methods that take one, it may be a Gymnasium task."""
     folder: RunFolder
     """Locked, and perhaps holding earlier work to go on from."""
     seconds: float | None
@@ -41,8 +52,3 @@ class Terms:
     clock: Clock
     """The time that this command has used."""
     progress: Reporter
-
-
-@dataclass(frozen=True)
-class Order(Terms):
-    game: Game

@@ -75,7 +75,7 @@ class Style(NamedTuple):
     """Which share of the games does."""
 
 
-_BETWEEN_MOVES, _AT_ROOT, _SEARCHING = range(3)
+BETWEEN_MOVES, _AT_ROOT, _SEARCHING = range(3)
 _PLAN_FIELDS = [
     *gumbel.HALVING,
     ("stage", np.int64),
@@ -163,7 +163,7 @@ def open_game(
     referee.copy_state(starts[out.starts[index]], desk.state)
     varied = random_fraction(dice) < style.random_share
     plan.random_plies = random_below(dice, style.random_plies + 1) if varied else 0
-    plan.stage, plan.index, plan.first, plan.ply = _BETWEEN_MOVES, index, first, 0
+    plan.stage, plan.index, plan.first, plan.ply = BETWEEN_MOVES, index, first, 0
     plan.search_value, plan.evaluations = 0.0, 0
 
 
@@ -225,7 +225,7 @@ def play_on(
     """Play the desk's game into `out`. True if `net` deferred; then call this again."""
     found, plan, history = desk.tree, desk.plan[0], desk.history
     while True:
-        if plan.stage == _BETWEEN_MOVES:
+        if plan.stage == BETWEEN_MOVES:
             if not _needs_search(game, style, desk, out, stop):
                 return False
             plan.stage = _AT_ROOT
@@ -239,7 +239,7 @@ def play_on(
         if gumbel.go_on(found, game, net, history, plan, desk.policy):
             return True
         _follow_search(game, desk, out)
-        plan.stage = _BETWEEN_MOVES
+        plan.stage = BETWEEN_MOVES
 
 
 @entry
@@ -270,6 +270,16 @@ class Batch(NamedTuple):
     nodes: int
     """Evaluations by the network."""
     cpu_seconds: float
+
+    def as_arrays(self) -> dict[str, Array]:
+        return self.experience._asdict() | {"work": np.array([self.nodes, self.cpu_seconds])}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, Array]) -> "Batch":
+        nodes, cpu_seconds = arrays["work"].tolist()
+        return cls(
+            Experience(*(arrays[name] for name in Experience._fields)), int(nodes), cpu_seconds
+        )
 
 
 def self_play(

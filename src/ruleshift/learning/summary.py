@@ -1,6 +1,12 @@
 """What a training run reports."""
 
+from pathlib import Path
+
 import pydantic
+
+from ruleshift.progress import Progress
+
+RESULT_FILE = "training.json"
 
 
 class Point(pydantic.BaseModel):
@@ -34,4 +40,15 @@ class Training(pydantic.BaseModel):
     games: int
     positions: int
     self_play: SelfPlay
-    curve: list[Point]
+    curve: list[Point] = pydantic.Field(repr=False)
+
+
+def standing(name: str, done: float, spent: float, detail: str) -> Progress:
+    """done: the share of the run. Its first moments say little about the time left."""
+    done = min(1.0, done)
+    left = spent * (1 / done - 1) if done and spent > 1 else None
+    return Progress(f"learning {name}", done, left, detail)
+
+
+def enough(folder: Path, count: int, unit: str = "games") -> Progress:
+    return Progress(f"{folder} already holds {count:,} {unit}; that is enough.")

@@ -81,8 +81,8 @@ class TensorLearner(AnyLearner):
             tensor.copy_(torch.tensor(state[name]))
 
     @within_memory()
-    def learn(self, replay: Any, steps: int, stop: Array, cool: bool = False) -> list[float]:
-        losses = super().learn(replay, steps, stop, cool)
+    def learn(self, replay: Any, steps: int, stop: Array, *others: Any) -> list[float]:
+        losses = super().learn(replay, steps, stop, *others)
         self.device.check()
         if not math.isfinite(sum(losses)):
             raise InputError(

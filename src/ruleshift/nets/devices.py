@@ -1,10 +1,11 @@
 """What `--device` names. PyTorch is imported only once a device is wanted."""
 
 import functools
-import importlib.util
+import importlib
 from typing import TYPE_CHECKING
 
 from ruleshift.errors import InputError
+from ruleshift.extras import missing
 from ruleshift.games.game import Game
 
 if TYPE_CHECKING:
@@ -41,10 +42,10 @@ def gpu_at_hand() -> bool:
 
 def gpu_obstacle() -> str | None:
     """Why it has none. PyTorch is asked only once the driver has found a card."""
-    if not importlib.util.find_spec("numba_cuda"):
-        return "numba-cuda is missing. Run: pip install 'ruleshift[cuda]'"
+    if reason := missing("numba_cuda", "cuda"):
+        return reason
     if not _has_card():
-        return "NVIDIA's driver finds no card. Check that nvidia-smi lists one"
+        return "NVIDIA's driver finds no card. Check that nvidia-smi lists one."
     from ruleshift.kernel.gpu import obstacle
 
     return obstacle()

@@ -1,5 +1,6 @@
 """A model file: tensors in safetensors, with a card that says what kind of model they make."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ import safetensors
 import safetensors.numpy
 
 from ruleshift.errors import ModelError
-from ruleshift.files import write_file
+from ruleshift.files import check_version, write_file
 from ruleshift.kernel import Array
 
 FORMAT = 2
@@ -30,6 +31,8 @@ class FileCard(pydantic.BaseModel):
 class _Head(pydantic.BaseModel):
     format: int
     kind: str = "sparse"
+    checksum: int | None = None
+    """Of the tensors. Early files have none."""
 
 
 SomeCard = TypeVar("SomeCard", bound=FileCard)
@@ -54,11 +57,21 @@ def damaged(source: str | Path) -> ModelError:
     return ModelError(f"{source}: this is not a ruleshift model, or it is damaged.")
 
 
+def checksum(tensors: Mapping[str, Array]) -> int:
+    """Of contiguous arrays. safetensors itself notices only a file of the wrong length."""
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].data, zlib.crc32(name.encode(), total))
+    return total
+
+
 def write_model_file(path: Path, card: FileCard, tensors: Mapping[str, Array]) -> None:
     card = card.model_copy(update={"format": max(card.format, FORMAT)})
     # safetensors writes an array's memory as it lies, which would scramble a transposed one.
     packed = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
-    write_file(path, safetensors.numpy.save(packed, {"ruleshift": card.model_dump_json()}))
+    # safetensors would write a second key in any order, and fixed work must give the same bytes.
+    text = f'{card.model_dump_json()[:-1]},"checksum":{checksum(packed)}}}'
+    write_file(path, safetensors.numpy.save(packed, {"ruleshift": text}))
 
 
 def read_model_file(path: str | Path) -> ModelFile:
@@ -77,8 +90,9 @@ def read_model_file(path: str | Path) -> ModelFile:
             tensors = {name: stored.get_tensor(name) for name in names}
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
         raise damaged(file) from None
-    if head.format > FORMAT:
-        raise ModelError(f"{file}: a newer ruleshift wrote this model. Upgrade to read it.")
+    check_version(file, head.format, FORMAT, ModelError)
+    if head.checksum not in (None, checksum(tensors)):
+        raise ModelError(f"{file}: the model is damaged: its weights fail their checksum.")
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise ModelError(f"{file}: the model is damaged: some weights are not numbers.")
     return ModelFile(str(file), head.kind, tensors, text)

@@ -1,7 +1,6 @@
 """The loop that trains a trunk on pretext tasks, and what it keeps in a run folder."""
 
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from torch.nn import functional
 
 from ruleshift.kernel import Array
 from ruleshift.learning.learner import Adam
+from ruleshift.learning.saving import CHECKPOINT_FILE, Every, Saver
 from ruleshift.nets.file import MODEL_FILE, FileCard, damaged, read_model_file, write_model_file
 from ruleshift.nets.residual import load_tensors
 from ruleshift.nets.trunk import Trunk
@@ -22,10 +22,10 @@ from ruleshift.representations.results import Point, Pretraining, TaskScore
 from ruleshift.representations.samples import TEST, TRAINING, VALIDATION, Samples, drawn
 from ruleshift.representations.scores import accuracy
 from ruleshift.representations.trunks import TrunkCard, quickly, seeded, settled
-from ruleshift.runs.clock import CHECKPOINT_SECONDS, Clock
+from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder
 
-CHECKPOINT_FILE, CHART_FILE, RESULT_FILE = "checkpoint.safetensors", "curve.svg", "pretraining.json"
+CHART_FILE, RESULT_FILE = "curve.svg", "pretraining.json"
 BATCH, RATE, WARM_UP_STEPS = 128, 5e-3, 20
 POINTS = 10
 """Of the learning curve, in a run."""
@@ -96,24 +96,23 @@ class Pretrainer:
         def done() -> float:
             return max(log.steps / (steps or math.inf), clock.spent / (clock.budget or math.inf))
 
-        save_at, report_at, share = time.monotonic() + CHECKPOINT_SECONDS, 0.0, done()
-        try:
+        reports, share = Every(REPORT_SECONDS, at_once=True), done()
+        with Saver(self._save) as saver:
             while share < 1 or not log.steps:
-                self._step(min(1, (log.steps + 1) / WARM_UP_STEPS) * max(0, 1 - share))
+                self._find_gradients()
+                pace = min(1, (log.steps + 1) / WARM_UP_STEPS) * max(0, 1 - share)
+                with saver.changing():
+                    self._adam.step(RATE * pace)
+                    log.steps += 1
                 before, share = share, done()
                 if int(POINTS * share) > int(POINTS * before):
                     scores = self._scores(VALIDATION, CURVE_BATCHES)
                     values = {task: score.accuracy.value for task, score in scores.items()}
                     log.curve.append(Point(steps=log.steps, accuracy=values))
-                if time.monotonic() > report_at:
-                    report_at = time.monotonic() + REPORT_SECONDS
+                if reports.is_due():
                     left = clock.left if clock.budget else None
                     progress(Progress("pretraining", min(1, share), left, f"step {log.steps:,}"))
-                if time.monotonic() > save_at:
-                    save_at = time.monotonic() + CHECKPOINT_SECONDS
-                    self._save()
-        finally:
-            self._save()
+                saver.save_if_due()
 
     def finish(self) -> Pretraining:
         """Test the tasks, and write the trunk, the chart and the result."""
@@ -142,15 +141,13 @@ class Pretrainer:
         self.folder.write_json(RESULT_FILE, result.model_dump())
         return result
 
-    def _step(self, pace: float) -> None:
+    def _find_gradients(self) -> None:
         random = np.random.default_rng([self.plan.seed, self.log.steps])
         self.student.zero_grad()
         for task in self.plan.tasks:
             rows = drawn(self.samples.parts[TRAINING], BATCH, random)
             logits, answers = self.student(task, self.samples, rows, random)
             functional.cross_entropy(logits, torch.from_numpy(answers).to(self.device)).backward()
-        self._adam.step(RATE * pace)
-        self.log.steps += 1
 
     def _scores(self, part: int, batches: int) -> dict[str, TaskScore]:
         return {task: self._score(task, part, batches) for task in self.plan.tasks}

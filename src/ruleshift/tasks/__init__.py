@@ -1,10 +1,9 @@
 """Gymnasium tasks, which are not games. Only `tasks.task` needs Gymnasium."""
 
-import importlib.util
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ruleshift.errors import InputError
+from ruleshift.extras import require
 
 if TYPE_CHECKING:
     from ruleshift.tasks.task import Task
@@ -18,10 +17,7 @@ def names_task(rules: object) -> bool:
 
 def load_task(rules: str, changes: Mapping[str, Any]) -> "Task":
     """The task that RULES names. changes: arguments for its environment. Raises InputError."""
-    if importlib.util.find_spec("gymnasium") is None:
-        raise InputError(
-            f"{rules} needs Gymnasium. Install it with: pip install 'ruleshift[control]'"
-        )
+    require("gymnasium", "control", rules)
     from ruleshift.tasks.task import find_task
 
     return find_task(rules.strip()[len(PREFIX) :].strip(), changes)

@@ -16,6 +16,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Box, Discrete
 
 from ruleshift.errors import InputError, RulesError
+from ruleshift.extras import require
 from ruleshift.rules import Rules
 from ruleshift.tasks import PREFIX
 from ruleshift.tasks.physics import tuned_mujoco
@@ -84,7 +85,7 @@ def find_task(name: str, changes: Mapping[str, Any]) -> Task:
     except Exception as error:  # An environment may refuse its arguments in any way.
         reason = _plain(str(error)).partition(" was raised from")[0] or type(error).__name__
         if "mujoco" in reason.lower() and "not installed" in reason:
-            reason = "it needs MuJoCo. Install it with: pip install 'ruleshift[control]'"
+            require("mujoco", "control", source)
         raise RulesError(f"{source}: {reason.rstrip('.'):.300}.") from None
     for remark in remarks:
         warnings.warn(_plain(str(remark.message)), stacklevel=2)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import pydantic
 
-from ruleshift.arena.choice import SearchChoice, choose_search
+from ruleshift.arena.choice import choose_search
 from ruleshift.compute.cluster import executor_for
 from ruleshift.errors import InputError
+from ruleshift.files import sparing
 from ruleshift.games.game import Game
 from ruleshift.learning.order import MethodOptions, Order
 from ruleshift.learning.summary import Training
@@ -17,6 +18,8 @@ from ruleshift.nets.model import Model, SearchName, load_model
 from ruleshift.nets.own import read_net
 from ruleshift.players.model import ModelPlayer
 from ruleshift.progress import Progress
+from ruleshift.records import check_format
+from ruleshift.runs.folder import read_stored
 from ruleshift.runs.models import keep_model, starting_model
 
 if TYPE_CHECKING:
@@ -27,6 +30,12 @@ CHOICE_SHARE = 0.03
 """Of the budget, for the match between the two searches."""
 MAX_CHOICE_SECONDS = 5.0
 MAX_CHOICE_GAMES = 40
+
+
+class _Choice(pydantic.BaseModel):
+    model: str | None = None
+    """The digest of the model that played."""
+    search: SearchName = "tree"
 
 
 class Options(MethodOptions):
@@ -47,10 +56,11 @@ class Options(MethodOptions):
         return identity
 
     def check(self, game: Game, device: str, from_scratch: bool) -> None:
+        super().check(game, device, from_scratch)
         if self.start and from_scratch:
             raise InputError("--start and --from-scratch contradict each other. Leave one out.")
-        if self.export and (self.export.suffix.lower() != ".npz" or self.export.is_dir()):
-            raise InputError(f"{self.export}: --export takes the name of a file that ends in .npz.")
+        if self.export:
+            _check_export(self.export, game)
         if device == "cuda":
             may_use_gpu(game, device, on_cluster=bool(self.cluster))
         self.first_network(game)
@@ -63,7 +73,29 @@ class Options(MethodOptions):
         return first_network(game, net, self.width, self.depth, self.start)
 
 
-def train(order: Order, options: Options) -> Training:
+def _check_export(path: Path, game: Game) -> None:
+    name = path.name.lower()
+    is_records = name.removesuffix(".gz").endswith((".pgn", ".sgf", ".jsonl"))
+    if path.is_dir() or not (is_records or name.endswith(".npz")):
+        raise InputError(
+            f"{path}: --export takes a file that ends in .npz for positions, "
+            "or in .pgn, .sgf or .jsonl for games."
+        )
+    if is_records:
+        check_format(path, game)
+
+
+def _export(order: Order[Game], path: Path) -> None:
+    from ruleshift.learning.export import export_games, export_positions
+
+    is_arrays = path.name.lower().endswith(".npz")
+    unit, export = ("positions", export_positions) if is_arrays else ("games", export_games)
+    with sparing(path, lambda text: order.progress(Progress(text))):
+        count = export(order.game, order.folder.path, path)
+    order.progress(Progress(f"Wrote the latest {count:,} {unit} to {path}."))
+
+
+def train(order: Order[Game], options: Options) -> Training:
     game, seconds = order.game, order.seconds
     with ExitStack() as cleanup:
         with order.clock.starting_up():
@@ -92,10 +124,7 @@ def train(order: Order, options: Options) -> Training:
             progress=order.progress,
         )
     if options.export:
-        from ruleshift.learning.export import export_positions
-
-        count = export_positions(game, order.folder.path, options.export)
-        order.progress(Progress(f"Wrote the latest {count:,} positions to {options.export}."))
+        _export(order, options.export)
     if blueprint:
         return training
     model = load_model(training.model)
@@ -105,20 +134,20 @@ def train(order: Order, options: Options) -> Training:
     return training
 
 
-def _stronger_search(order: Order, model: Model, seconds: float) -> SearchName:
-    stored = order.folder.read_json(CHOICE_FILE) or {}
-    if stored.get("model") != model.digest:
-        order.progress(Progress("choosing a search", 1.0))
-        for search in ("tree", "alphabeta"):
-            ModelPlayer(order.game, model, nodes=2, search=search).warm_up()
-        choice = choose_search(
-            order.game,
-            model,
-            seconds=seconds,
-            games=order.games and min(2 + order.games // 200 * 2, MAX_CHOICE_GAMES),
-            seed=order.seed,
-            threads=order.threads,
-        )
-        stored = {"model": model.digest, **choice.model_dump()}
-        order.folder.write_json(CHOICE_FILE, stored)
-    return SearchChoice.model_validate(stored).search
+def _stronger_search(order: Order[Game], model: Model, seconds: float) -> SearchName:
+    stored = read_stored(order.folder.path / CHOICE_FILE, _Choice)
+    if stored.model == model.digest:
+        return stored.search
+    order.progress(Progress("choosing a search", 1.0))
+    for search in ("tree", "alphabeta"):
+        ModelPlayer(order.game, model, nodes=2, search=search).warm_up()
+    choice = choose_search(
+        order.game,
+        model,
+        seconds=seconds,
+        games=order.games and min(2 + order.games // 200 * 2, MAX_CHOICE_GAMES),
+        seed=order.seed,
+        threads=order.threads,
+    )
+    order.folder.write_json(CHOICE_FILE, {"model": model.digest, **choice.model_dump()})
+    return choice.search

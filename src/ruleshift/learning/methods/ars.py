@@ -1,6 +1,6 @@
 """`--method ars`: augmented random search, for a board game or a Gymnasium task."""
 
 from ruleshift.learning.random_search.settings import ArsOptions as Options
-from ruleshift.learning.random_search.training import train, train_on_task
+from ruleshift.learning.random_search.training import train
 
-__all__ = ["Options", "train", "train_on_task"]
+__all__ = ["Options", "train"]

@@ -227,7 +227,7 @@ class LmsTraining(OnlineTraining):
     diverged: bool
 
 
-def train(order: Order, options: Options) -> LmsTraining:
+def train(order: Order[Game], options: Options) -> LmsTraining:
     run = Run(order)
     learner = _Learner(order.game, options, run.saved)
     training, weights = run.train(learner), learner.linear.weights

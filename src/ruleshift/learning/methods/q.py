@@ -29,7 +29,7 @@ from ruleshift.learning.online import (
     make_move,
 )
 from ruleshift.learning.order import MethodOptions, Order
-from ruleshift.nets.file import FileCard
+from ruleshift.nets.file import FileCard, ModelFile
 from ruleshift.nets.qtable import (
     POSITIONS,
     VALUES,
@@ -109,11 +109,10 @@ def learn(desk: Desk, game: Referee, table: QTable, settings: Settings, games: i
 
 
 class _Learner:
-    def __init__(self, game: Game, options: Options, run: Run) -> None:
+    def __init__(self, game: Game, options: Options, saved: ModelFile | None) -> None:
         self.game, self.settings = game, Settings(options.step, options.explore, options.max_table)
         self.card: FileCard = QCard(rules=game.rules.as_json())
-        self.table = read_qtable(run.saved, game) if run.saved else new_qtable(game)
-        self.path = run.path
+        self.table = read_qtable(saved, game) if saved else new_qtable(game)
 
     @property
     def size(self) -> int:
@@ -125,8 +124,7 @@ class _Learner:
             raise InputError(
                 f"{self.game.name} is too large for Q-learning: after {desk.counts[GAMES]:,} games "
                 f"its table passed {self.settings.max_table:,} values. "
-                "Use a smaller board or another --method, or raise --max-table to go on from "
-                f"{self.path}."
+                "Use a smaller board or another --method, or raise --max-table."
             )
         if played < games:
             self.table = new_qtable(self.game, self.tensors(), len(desk.history))
@@ -140,10 +138,10 @@ class QTraining(OnlineTraining):
     table_values: int
 
 
-def train(order: Order, options: Options) -> QTraining:
+def train(order: Order[Game], options: Options) -> QTraining:
     run = Run(order)
     with order.clock.starting_up():
-        learner = _Learner(order.game, options, run)
+        learner = _Learner(order.game, options, run.saved)
     training = run.train(learner)
     positions = int(learner.table.used[POSITIONS])
     return QTraining(table_positions=positions, table_values=learner.size, **dict(training))

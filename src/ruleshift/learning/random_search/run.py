@@ -10,24 +10,27 @@ import statistics
 import time
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 from ruleshift.compute.executor import Executor
 from ruleshift.errors import InputError
-from ruleshift.learning.order import Terms
+from ruleshift.learning.order import Order
 from ruleshift.learning.random_search.episodes import Batch, Episode, Objective, Point, run_episodes
 from ruleshift.learning.random_search.optimiser import State, moved, observed
 from ruleshift.learning.random_search.storage import (
     PLOT_FILE,
     Candidate,
+    Checkpoint,
     Log,
     load_checkpoint,
     plot_returns,
     save_checkpoint,
 )
 from ruleshift.learning.random_search.summary import SearchTraining, Tally, Test
+from ruleshift.learning.saving import Saver, has_model
+from ruleshift.learning.summary import standing
 from ruleshift.nets.file import MODEL_FILE
 from ruleshift.progress import Progress
-from ruleshift.runs.clock import CHECKPOINT_SECONDS
 
 EPISODES_BETWEEN_TESTS = 40
 TEST_SIZES = (2, 8, 30, 100)
@@ -37,39 +40,45 @@ CANDIDATES, PLAY_OFF_EPISODES = 4, 8
 """The return swings widely between updates, so the last weights must beat the best earlier ones."""
 HOPELESS_EPISODES = 200
 """A run ends once so many in a row have given no whole pair."""
+JOB_SECONDS = 2
+"""A run can save only between jobs, so one holds about this much, or a single episode."""
+_UPDATE = "update"
 _TRAINING, _TESTING, _PLAY_OFF, _FINAL = range(4)
 
 
 class Run:
     def __init__(
-        self, terms: Terms, objective: Objective, first: Log, goal: float, target: float | None
+        self, order: Order[Any], objective: Objective, first: Log, goal: float, target: float | None
     ) -> None:
         """first: the log, unless the folder has one. goal: how many episodes are ordered."""
-        self.terms, self.objective, self.goal, self.target = terms, objective, goal, target
-        self._path, self._fruitless, self._episode_seconds = terms.folder.path, 0, 0.0
+        self.order, self.objective, self.goal, self.target = order, objective, goal, target
+        self._path, self._fruitless, self._episode_seconds = order.folder.path, 0, 0.0
         state = State.first(objective.shape)
-        self.log, self.state, self._best = load_checkpoint(self._path, state) or (first, state, [])
+        saved = load_checkpoint(self._path, state) or Checkpoint(first, state, [], {})
+        self.log, self.state, self._best, self._under_way = saved
+        self._saver = Saver(self._save)
         self._chosen: Point | None = None
-        terms.clock.charge(self.log.seconds)
+        order.clock.charge(self.log.seconds)
 
     def is_complete(self) -> bool:
         """Whether the folder already holds all that was ordered."""
-        out_of_time = self.log.budget_used >= (self.terms.seconds or math.inf)
-        enough = out_of_time or self.log.episodes >= self.goal or self._reaches(self.log.final)
-        return enough and self.log.final is not None
+        final = self.log.final
+        enough = self._has_used_up_time() or self.log.episodes >= self.goal or self._reaches(final)
+        return enough and final is not None and has_model(self._path)
+
+    def _has_used_up_time(self) -> bool:
+        return self.log.budget_used >= (self.order.seconds or math.inf)
 
     def train(self, executor: Executor) -> None:
-        with self.terms.clock.starting_up():
+        with self.order.clock.starting_up():
             warming = functools.partial(run_episodes, self._batch(_TESTING), range(1))
             executor.warm_up(warming)
             list(executor.run([warming]))
         self.log.final = None
-        try:
+        with self._saver:
             self._learn(executor)
             if not self.log.final:
                 self._choose(executor)
-        finally:
-            self._save()
 
     def report(self) -> SearchTraining:
         log = self.log
@@ -79,7 +88,7 @@ class Run:
                 f"The first: {log.first_failure}",
                 stacklevel=2,
             )
-        if log.updates == log.skipped_updates:
+        if log.updates == log.skipped_updates and not self._reaches(log.final):
             cause = "the time ran out before the first update. Give it more --minutes"
             if log.updates:
                 cause = "no direction ever changed the return. A larger --noise may help"
@@ -94,14 +103,12 @@ class Run:
         )
 
     def _learn(self, executor: Executor) -> None:
-        log, clock = self.log, self.terms.clock
+        log, clock = self.log, self.order.clock
         while True:
             if not log.returns or log.episodes >= log.returns[-1].episodes + EPISODES_BETWEEN_TESTS:
                 self._follow(executor)
-            if log.final or log.episodes >= self.goal:
+            if log.final or log.episodes >= self.goal or self._has_used_up_time():
                 return
-            if clock.spent > log.seconds + CHECKPOINT_SECONDS:
-                self._save()
             # The last tests come out of the budget too, but may not take it all.
             rounds = (CANDIDATES + 1) * math.ceil(PLAY_OFF_EPISODES / executor.threads)
             rounds += math.ceil(FULL_TEST / executor.threads)
@@ -112,34 +119,46 @@ class Run:
                 return
 
     def _batch(self, stream: int, point: Point | None = None) -> Batch:
-        key = self.terms.seed, stream, self.log.updates
+        key = self.order.seed, stream, self.log.updates
         return Batch(self.objective, point or self.state.point(), key)
 
     def _play(
-        self, executor: Executor, batch: Batch, indices: range, stop_at: float | None = None
+        self, executor: Executor, name: str, batch: Batch, count: int, stop_at: float | None = None
     ) -> list[Episode]:
-        parts = executor.split(indices) if executor.threads > 1 else [indices]
+        """The batch's first `count` episodes, or fewer at `stop_at`. None is played twice."""
+        episodes = self._under_way.setdefault(name, [])
+        missing = range(len(episodes), count)
+        size = max(1, int(JOB_SECONDS / (self._episode_seconds or JOB_SECONDS)))
+        shares = executor.split(missing) if missing and executor.threads > 1 else [missing]
+        parts = [share[i : i + size] for share in shares for i in range(0, len(share), size)]
         jobs = (functools.partial(run_episodes, batch, part) for part in parts)
-        return [episode for part in executor.run(jobs, stop_at) for episode in part]
+        for played, part in zip(executor.run(jobs, stop_at), parts):
+            if part.start == len(episodes):  # Or else the deadline has left a gap.
+                episodes += played
+            self._saver.save_if_due()
+        return episodes[:count]
 
     def _update(self, executor: Executor, stop_at: float) -> bool:
         """False if the time ran out first."""
         log, settings = self.log, self.log.settings
         batch = self._batch(_TRAINING)._replace(noise=settings.noise, observe=settings.standardise)
-        episodes = self._play(executor, batch, range(2 * settings.directions), stop_at)
+        episodes = self._play(executor, _UPDATE, batch, 2 * settings.directions, stop_at)
         if len(episodes) < 2 * settings.directions:
             return False
-        self._check_hope(episodes)
         better = moved(self.state, settings, batch.key, episodes)
         state = better or self.state
-        self.state = observed(state, episodes) if settings.standardise else state
-        log.updates += 1
-        log.skipped_updates += better is None
-        log.episodes += len(episodes)
-        log.steps += sum(each.steps for each in episodes)
-        log.nodes += sum(each.nodes for each in episodes)
-        log.cpu_seconds += sum(each.cpu_seconds for each in episodes)
-        self._count_failures(episodes)
+        state = observed(state, episodes) if settings.standardise else state
+        with self._saver.changing():
+            self._check_hope(episodes)
+            self._count_tests()
+            self.state, self._under_way = state, {}
+            log.updates += 1
+            log.skipped_updates += better is None
+            log.episodes += len(episodes)
+            log.steps += sum(each.steps for each in episodes)
+            log.nodes += sum(each.nodes for each in episodes)
+            log.cpu_seconds += sum(each.cpu_seconds for each in episodes)
+            self._count_failures(episodes)
         return True
 
     def _check_hope(self, episodes: Sequence[Episode]) -> None:
@@ -156,16 +175,23 @@ class Run:
         self.log.failed_episodes += len(failures)
         self.log.first_failure = self.log.first_failure or next(iter(failures), None)
 
-    def _test(self, executor: Executor, batch: Batch, sizes: Sequence[int]) -> Test:
-        episodes: list[Episode] = []
+    def _count_tests(self) -> None:
+        """Once they have had their effect, so that a run that goes on counts none twice."""
+        for name in [name for name in self._under_way if name != _UPDATE]:
+            episodes = self._under_way.pop(name)
+            self.log.test_steps += sum(each.steps for each in episodes)
+            self._count_failures(episodes)
+
+    def _test(self, executor: Executor, name: str, batch: Batch, sizes: Sequence[int]) -> Test:
         for size in sizes:
-            began, count = time.monotonic(), size - len(episodes)
-            episodes += self._play(executor, batch, range(len(episodes), size))
-            seconds = (time.monotonic() - began) / math.ceil(count / executor.threads)
-            self._episode_seconds = (seconds + (self._episode_seconds or seconds)) / 2
+            began, count = time.monotonic(), size - len(self._under_way.get(name, ()))
+            episodes = self._play(executor, name, batch, size)
+            if count > 0:
+                seconds = (time.monotonic() - began) / math.ceil(count / executor.threads)
+                self._episode_seconds = (seconds + (self._episode_seconds or seconds)) / 2
             totals = [each.total for each in episodes if not each.failure]
             test = Test(
-                seconds=self.terms.clock.spent,
+                seconds=self.order.clock.spent,
                 episodes=self.log.episodes,
                 steps=self.log.steps,
                 mean_return=statistics.mean(totals) if totals else None,
@@ -173,8 +199,6 @@ class Run:
             )
             if not self._reaches(test):
                 break
-        self.log.test_steps += sum(each.steps for each in episodes)
-        self._count_failures(episodes)
         return test
 
     def _reaches(self, test: Test | None) -> bool:
@@ -183,45 +207,49 @@ class Run:
     def _follow(self, executor: Executor) -> None:
         """Add a point to the learning curve. If it is at the target, the run is over."""
         batch = self._batch(_TESTING)
-        test = self._test(executor, batch, TEST_SIZES)
-        self.log.add_to_curve(test)
-        if self._reaches(test):
-            self._chosen, self.log.final = batch.point, test
-        if test.episodes and self.objective.trains_as_tested:
-            best = [*self._best, Candidate(test, batch.point)]
-            self._best = sorted(best, key=lambda each: _rank(each.test))[-CANDIDATES:]
+        test = self._test(executor, "curve", batch, TEST_SIZES)
+        with self._saver.changing():
+            self._count_tests()
+            self.log.add_to_curve(test)
+            if self._reaches(test):
+                self._chosen, self.log.final = batch.point, test
+            if test.episodes and self.objective.trains_as_tested:
+                best = [*self._best, Candidate(test, batch.point)]
+                self._best = sorted(best, key=lambda each: _rank(each.test))[-CANDIDATES:]
 
     def _choose(self, executor: Executor) -> None:
         """The winner's return comes from episodes that had no part in the choice."""
-        self.terms.progress(Progress(f"testing on {FULL_TEST} episodes", 1.0))
+        self.order.progress(Progress(f"testing on {FULL_TEST} episodes", 1.0))
         entrants = {each.test.episodes: each.point for each in self._best}
         entrants[self.log.episodes] = self.state.point()
 
         def play_off(episodes: int) -> tuple[float, int]:
             batch = self._batch(_PLAY_OFF, entrants[episodes])
-            return _rank(self._test(executor, batch, [PLAY_OFF_EPISODES]))[0], episodes
+            test = self._test(executor, f"play-off {episodes}", batch, [PLAY_OFF_EPISODES])
+            return _rank(test)[0], episodes
 
         winner = max(entrants, key=play_off) if len(entrants) > 1 else self.log.episodes
         self._chosen = entrants[winner]
-        final = self._test(executor, self._batch(_FINAL, self._chosen), [FULL_TEST])
+        final = self._test(executor, "final", self._batch(_FINAL, self._chosen), [FULL_TEST])
         earlier = (each.test for each in self._best if each.test.episodes == winner)
         found = {"mean_return": final.mean_return, "tested": FULL_TEST}
-        self.log.final = next(earlier, final).model_copy(update=found)
+        with self._saver.changing():
+            self._count_tests()
+            self.log.final = next(earlier, final).model_copy(update=found)
 
     def _show_progress(self) -> None:
-        log, clock = self.log, self.terms.clock
-        done = min(1.0, max(log.episodes / self.goal, clock.spent / (clock.budget or math.inf)))
-        left = clock.spent * (1 / done - 1) if done else None
+        log, clock = self.log, self.order.clock
+        done = max(log.episodes / self.goal, clock.spent / (clock.budget or math.inf))
         mean = log.returns[-1].mean_return
         detail = f"{log.episodes:,} episodes" + ("" if mean is None else f", return {mean:,.4g}")
-        self.terms.progress(Progress(f"learning {log.rules['name']}", done, left, detail))
+        self.order.progress(standing(self.order.game.name, done, clock.spent, detail))
 
     def _save(self) -> None:
         """Until the run is over, the model is whatever did best in a test."""
-        self.log.seconds = self.terms.clock.spent
+        self.log.seconds = self.order.clock.spent
         point = self._chosen or (self._best[-1].point if self._best else self.state.point())
         self.objective.save(self._path / MODEL_FILE, point)
-        save_checkpoint(self._path, self.log, self.state, self._best)
+        save_checkpoint(self._path, Checkpoint(self.log, self.state, self._best, self._under_way))
         plot_returns(self._path, self.log)
 
 

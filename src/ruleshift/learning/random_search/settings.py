@@ -1,13 +1,17 @@
 """The options of `--method ars` and `--method es`, and their defaults for each objective."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import pydantic
 
 from ruleshift.errors import InputError
+from ruleshift.games.game import Game
 from ruleshift.learning.order import MethodOptions
 from ruleshift.learning.random_search.optimiser import Settings
 from ruleshift.players.syntax import Word
+
+if TYPE_CHECKING:
+    from ruleshift.tasks.task import Task
 
 MAX_DIRECTIONS = 100_000
 Variant = Literal["v1", "v1-t", "v2", "v2-t"]
@@ -40,6 +44,12 @@ ES_FEWEST_DIRECTIONS = 8
 """Ranks say little about fewer episodes."""
 
 
+def defaults_for(game: "Game | Task") -> Defaults:
+    if isinstance(game, Game):
+        return BOARD_GAMES
+    return OTHER_TASKS if game.spec.namespace else PAPER.get(game.spec.name, OTHER_TASKS)
+
+
 class SearchOptions(MethodOptions):
     step: float | None = pydantic.Field(None, gt=0, le=100)
     noise: float | None = pydantic.Field(None, gt=0, le=100)
@@ -49,6 +59,17 @@ class SearchOptions(MethodOptions):
     # A run may go on to another target, and in another place.
     target: float | None = pydantic.Field(None, exclude=True)
     cluster: str | None = pydantic.Field(None, exclude=True)
+
+    def check(self, game: "Game | Task", device: str, from_scratch: bool) -> None:
+        self.settings(defaults_for(game))
+        if isinstance(game, Game):
+            super().check(game, device, from_scratch)
+            if self.survival_bonus is not None:
+                raise InputError(
+                    f"--survival-bonus is for Gymnasium tasks, and {game.name} is a game."
+                )
+        elif "opponent" in self.model_fields_set:
+            raise InputError(f"--opponent is for board games, and {game.name} is a task.")
 
     def settings(self, usual: Defaults) -> Settings:
         raise NotImplementedError

@@ -2,16 +2,21 @@
 
 import itertools
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from ruleshift.learning.random_search.episodes import Point
+import pydantic
+
+from ruleshift.learning.random_search.episodes import Episode, Point
 from ruleshift.learning.random_search.optimiser import Settings, State
 from ruleshift.learning.random_search.summary import Tally, Test
+from ruleshift.learning.saving import CHECKPOINT_FILE
 from ruleshift.nets.file import FileCard, damaged, read_model_file, write_model_file
 from ruleshift.plots.svg import Panel, plot_curves
 
-CHECKPOINT_FILE, PLOT_FILE = "checkpoint.safetensors", "curve.svg"
+PLOT_FILE = "curve.svg"
 MAX_POINTS = 500
+UnderWay: TypeAlias = dict[str, list[Episode]]
+"""The first episodes of the update and the tests that have begun, by a name for each."""
 
 
 class Candidate(NamedTuple):
@@ -40,19 +45,48 @@ class Log(FileCard, Tally):
         self.returns.append(test)
 
 
+class _Figures(pydantic.BaseModel):
+    """An `Episode` but for its sums. The numbers of one that failed are 0."""
+
+    total: float
+    score: float
+    steps: int
+    seen: int
+    nodes: int
+    cpu_seconds: float
+    failure: str | None
+
+
 class _Card(Log):
     candidates: list[Test] = []  # noqa: RUF012 (pydantic copies a default)
+    under_way: dict[str, list[_Figures]] = {}  # noqa: RUF012
 
 
-def save_checkpoint(folder: Path, log: Log, state: State, candidates: list[Candidate]) -> None:
-    tensors = state._asdict()
-    for number, (_, point) in enumerate(candidates):
+class Checkpoint(NamedTuple):
+    log: Log
+    state: State
+    candidates: list[Candidate]
+    under_way: UnderWay
+
+
+def save_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
+    log, state, candidates, under_way = checkpoint
+    tensors, card = state._asdict(), _Card(**dict(log))
+    for number, (test, point) in enumerate(candidates):
         tensors |= {f"{number}.{name}": each for name, each in point._asdict().items()}
-    card = _Card(**dict(log), candidates=[each.test for each in candidates])
+        card.candidates.append(test)
+    for name, episodes in under_way.items():
+        card.under_way[name] = []
+        for number, episode in enumerate(episodes):
+            if episode.failure:
+                episode = episode._replace(total=0.0, score=0.0, sums=None)
+            card.under_way[name].append(_Figures.model_validate(episode._asdict()))
+            if episode.sums is not None:
+                tensors[f"{name}.{number}"] = episode.sums
     write_model_file(folder / CHECKPOINT_FILE, card, tensors)
 
 
-def load_checkpoint(folder: Path, like: State) -> tuple[Log, State, list[Candidate]] | None:
+def load_checkpoint(folder: Path, like: State) -> Checkpoint | None:
     """Raises ModelError, as for a state of other shapes than `like`."""
     if not (folder / CHECKPOINT_FILE).exists():
         return None
@@ -66,8 +100,13 @@ def load_checkpoint(folder: Path, like: State) -> tuple[Log, State, list[Candida
         return found
 
     points = [Point(*read(f"{n}.", like.point())) for n in range(len(card.candidates))]
+    under_way = {
+        name: [Episode(**dict(x), sums=file.tensors.get(f"{name}.{n}")) for n, x in enumerate(rows)]
+        for name, rows in card.under_way.items()
+    }
     log = Log(**{name: getattr(card, name) for name in Log.model_fields})
-    return log, State(*read("", like)), list(map(Candidate, card.candidates, points))
+    candidates = list(map(Candidate, card.candidates, points))
+    return Checkpoint(log, State(*read("", like)), candidates, under_way)
 
 
 def plot_returns(folder: Path, log: Log) -> None:

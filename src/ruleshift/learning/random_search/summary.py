@@ -30,7 +30,7 @@ class Tally(pydantic.BaseModel):
     failed_episodes: int = 0
     """Those that raised or returned no number, in training and in tests."""
     first_failure: str | None = None
-    returns: list[Test] = []
+    returns: list[Test] = pydantic.Field(default=[], repr=False)
 
 
 class SearchTraining(Tally):

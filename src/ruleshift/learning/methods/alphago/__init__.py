@@ -7,16 +7,15 @@ from typing import Any
 
 import pydantic
 
-from ruleshift.errors import RecordError
+from ruleshift.games.game import Game
 from ruleshift.learning.methods.alphago.experts import read_experts
 from ruleshift.learning.methods.alphago.games import Lessons
-from ruleshift.learning.methods.alphago.run import LOG_FILE, SHARES, Run
+from ruleshift.learning.methods.alphago.run import SHARES, Run
 from ruleshift.learning.methods.alphago.summary import AlphaGoTraining
 from ruleshift.learning.order import MethodOptions, Order
+from ruleshift.learning.summary import RESULT_FILE, enough
 from ruleshift.nets.alphago import policy_view
-from ruleshift.progress import Progress
 from ruleshift.records import read_games
-from ruleshift.runs.folder import RUN_FILE
 
 
 class Options(MethodOptions):
@@ -37,13 +36,13 @@ class Options(MethodOptions):
         return {"records": sorted(digests)}
 
 
-def train(order: Order, options: Options) -> AlphaGoTraining:
+def train(order: Order[Game], options: Options) -> AlphaGoTraining:
     game, folder = order.game, order.folder.path
     with order.clock.starting_up():
         has_view = policy_view(game) is not game
     run = Run(order, [name for name in SHARES if has_view or name != "local"])
     if run.has_enough():
-        order.progress(Progress(f"{folder} already holds {run.log.games:,} games; that is enough."))
+        order.progress(enough(folder, run.log.games))
         return run.result()
 
     @functools.cache
@@ -52,12 +51,8 @@ def train(order: Order, options: Options) -> AlphaGoTraining:
         run.note_records(census)
         return lessons
 
-    if not (folder / LOG_FILE).exists():
-        try:
-            experts()  # Useless records are refused before anything slow is compiled.
-        except RecordError:
-            (folder / RUN_FILE).unlink()  # The folder stays free for a run with other records.
-            raise
+    if not (folder / RESULT_FILE).exists():
+        experts()  # Useless records are refused before anything slow is compiled.
     with order.clock.starting_up():
         from ruleshift.learning.methods.alphago.stages import train_stages, warm_up
 

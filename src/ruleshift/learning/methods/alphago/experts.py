@@ -27,7 +27,7 @@ def part_of(record: Record) -> int:
     return zlib.crc32(" ".join(record.moves).encode()) % PARTS
 
 
-def read_experts(order: Order, files: Sequence[Path]) -> tuple[Lessons, Census]:
+def read_experts(order: Order[Game], files: Sequence[Path]) -> tuple[Lessons, Census]:
     """Raises RecordError if no game is usable."""
     game, clock, census = order.game, order.clock, Census()
     records = _usable(game, files, census)

@@ -13,6 +13,7 @@ from ruleshift.learning.methods.alphago.games import Games, Lessons
 from ruleshift.learning.methods.alphago.pupils import BATCH, Pupil, Tensors
 from ruleshift.learning.methods.alphago.run import Stage
 from ruleshift.learning.methods.alphago.summary import MOST_CUTS
+from ruleshift.learning.saving import Saver
 from ruleshift.measures.intervals import rate
 
 LEAST_ROUND, LARGEST_ROUND = 32 * BATCH, 400 * BATCH
@@ -79,25 +80,31 @@ def fit(
         log.positions = log.rate_cuts = 0
     best = pupil.tensors()
     lowest = validate(best) if stage.file.exists() and log.rate_cuts < MOST_CUTS else math.inf
-    size = int(np.clip(len(training), LEAST_ROUND, LARGEST_ROUND))
-    while len(training) and log.rate_cuts < MOST_CUTS and stage.has_time():
-        _learn_round(stage, pupil, lessons, size)
-        tensors = pupil.tensors()
-        loss = validate(tensors)
-        if len(validation):
-            log.rate_cuts += stage.has_time() and loss >= (1 - LEAST_GAIN) * lowest
-        elif log.positions >= BLIND_PASSES * len(training):
-            log.rate_cuts = MOST_CUTS
-        if loss <= lowest:
-            best, lowest = tensors, loss
+    size, is_kept = int(np.clip(len(training), LEAST_ROUND, LARGEST_ROUND)), True
+
+    def keep_best() -> None:
+        nonlocal is_kept
+        if not is_kept:
             keep(best)
-        stage.save()
+        is_kept = True
+
+    with stage.teaching(pupil, keep_best) as saver:
+        while len(training) and log.rate_cuts < MOST_CUTS and stage.has_time():
+            _learn_round(stage, pupil, lessons, size - log.positions % size, saver)
+            tensors = pupil.tensors()
+            loss = validate(tensors)
+            if len(validation):
+                log.rate_cuts += stage.has_time() and loss >= (1 - LEAST_GAIN) * lowest
+            elif log.positions >= BLIND_PASSES * len(training):
+                log.rate_cuts = MOST_CUTS
+            if loss <= lowest:
+                best, lowest, is_kept = tensors, loss, False
     if not stage.file.exists():
         keep(best)
     return judge(pupil, best, games, held_out) if len(held_out) else None
 
 
-def _learn_round(stage: Stage, pupil: Pupil, lessons: Lessons, size: int) -> None:
+def _learn_round(stage: Stage, pupil: Pupil, lessons: Lessons, size: int, saver: Saver) -> None:
     """Learn from the next `size` positions of an endless series of shuffled passes."""
     log, count = stage.log, len(lessons.training)
     passes = range(log.positions // count, (log.positions + size - 1) // count + 1)
@@ -105,6 +112,7 @@ def _learn_round(stage: Stage, pupil: Pupil, lessons: Lessons, size: int) -> Non
     chosen = np.concatenate(shuffles)[log.positions % count :][:size]
     dice = new_dice(*stage.keys, log.positions)
     for batch in lessons.games.rows(lessons.training[chosen]).batches(BATCH):
+        saver.save_if_due()
         pupil.learn(pupil.examples(batch, dice), 0.5**log.rate_cuts)
         log.positions += len(batch.moves)
         stage.report(f"{log.positions:,} positions")

@@ -30,7 +30,7 @@ AVERAGE_SHARE = 0.15
 
 class Pupil(ABC):
     def __init__(self, view: Game) -> None:
-        self.view, self._room = view, new_examples(view, BATCH)
+        self.view, self._room, self.steps = view, new_examples(view, BATCH), 0
 
     def examples(self, rows: Rows, dice: Array | None = None) -> Examples:
         """Describe up to BATCH positions; with dice, each under a random symmetry."""
@@ -60,6 +60,10 @@ class Pupil(ABC):
     def outputs(self, tensors: Tensors, examples: Examples) -> tuple[Array, Array]:
         """The positions' values and the moves' logits, by these tensors."""
 
+    @abstractmethod
+    def state(self) -> Tensors:
+        """Views of everything that `learn` changes, but for `steps`."""
+
 
 class Linear(Pupil):
     """It is trained as a table of move features whose query is always (1, 0, 0, ...)."""
@@ -67,7 +71,6 @@ class Linear(Pupil):
     def __init__(self, game: Game, start: Array | None = None) -> None:
         super().__init__(game)
         self._table = embedding.new_table(game.move_features, LANES, 0.0, np.random.default_rng(0))
-        self._steps = 0
         if start is not None:
             self._table.rows[: len(start), 0] = start
 
@@ -79,9 +82,9 @@ class Linear(Pupil):
             table, queries, examples.first_move, examples.move_features, examples.shares,
             np.empty(self.view.max_moves, np.float32), np.empty_like(queries),
         )  # fmt: skip
-        self._steps += 1
-        rate = pace * LINEAR_RATE / math.sqrt(1 + self._steps / LINEAR_RATE_STEPS)
-        embedding.update(table, self._steps, rate, 0.0)
+        self.steps += 1
+        rate = pace * LINEAR_RATE / math.sqrt(1 + self.steps / LINEAR_RATE_STEPS)
+        embedding.update(table, self.steps, rate, 0.0)
 
     def tensors(self) -> Tensors:
         return {"rollout": self._table.rows[self._table.parts, 0].sum(axis=1)}
@@ -89,6 +92,9 @@ class Linear(Pupil):
     def outputs(self, tensors: Tensors, examples: Examples) -> tuple[Array, Array]:
         logits = sum(tensors["rollout"][slot] for slot in examples.move_features.T)
         return np.zeros_like(examples.values), np.asarray(logits)
+
+    def state(self) -> Tensors:
+        return {name: getattr(self._table, name) for name in ("rows", "moments", "updated")}
 
 
 @entry
@@ -111,11 +117,15 @@ class Network(Pupil):
 
     def learn(self, examples: Examples, pace: float) -> None:
         learner = self._learner
+        learner.steps, self.steps = self.steps, self.steps + 1
         find_gradients(learner.network, examples)
         learner.update(pace * learner.recipe.learning_rate(learner.steps))
 
     def tensors(self) -> Tensors:
         return self._learner.tensors(self._averaged)
+
+    def state(self) -> Tensors:
+        return self._learner.state()
 
     def model(self, tensors: Tensors, **facts: int) -> Model:
         return Model(tensors, card_for(self.view, seed=self._learner.seed, **facts))

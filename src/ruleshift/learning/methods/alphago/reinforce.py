@@ -28,7 +28,7 @@ def reinforce(
     """Play until the stage holds `games`, against a pool that starts with the `first` version."""
     view, log, pool, rounds, every = pupil.view, stage.log, [first], 0, 1
     size = 2 * max(1, PLIES_PER_JOB // (2 * view.family.typical_plies))
-    try:
+    with stage.teaching(pupil, lambda: keep(pupil.tensors())) as saver:
         while log.games < games and stage.has_time():
             random, current = np.random.default_rng([*stage.keys, log.games]), pack(pupil.tensors())
             end, jobs = int(min(log.games + JOBS * size, games)), []
@@ -37,18 +37,18 @@ def reinforce(
                 plan = Plan(seats, np.full_like(seats, view.default_max_moves))
                 opponent, keys = pool[random.integers(len(pool))], [*stage.keys, start]
                 jobs.append(functools.partial(play, view, opponent, current, plan, keys))
-            rows = _own_moves(stage.game, list(stage.play(jobs)))
+            batches = list(stage.play(jobs))
+            rows = _own_moves(stage.game, batches)
             _learn(pupil, rows.take(random.permutation(len(rows.moves))), [*stage.keys, end])
-            log.positions += len(rows.moves)
+            with saver.changing():
+                log.positions += len(rows.moves)
+                for batch in batches:
+                    stage.count(batch)
             if (rounds := rounds + 1) % every == 0:
                 pool.append(current)
             if len(pool) > MOST_VERSIONS:
                 pool, every = pool[::2], 2 * every
-            if stage.save_is_due():
-                keep(pupil.tensors())
-                stage.save()
-    finally:
-        keep(pupil.tensors())
+            saver.save_if_due()
 
 
 def _own_moves(game: Game, batches: list[Batch]) -> Rows:

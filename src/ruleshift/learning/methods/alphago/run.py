@@ -2,23 +2,35 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
 import pydantic
 
 from ruleshift.compute.executor import Job
 from ruleshift.compute.threads import run_jobs
-from ruleshift.errors import InputError
+from ruleshift.games.game import Game
 from ruleshift.learning.methods.alphago.playing import Batch
 from ruleshift.learning.methods.alphago.summary import MOST_CUTS, AlphaGoTraining, Census, StageLog
 from ruleshift.learning.order import Order
-from ruleshift.learning.summary import SelfPlay
+from ruleshift.learning.saving import (
+    CHECKPOINT_FILE,
+    Every,
+    Saver,
+    has_model,
+    have_same_shapes,
+    read_logged,
+    write_arrays,
+)
+from ruleshift.learning.summary import RESULT_FILE, SelfPlay
 from ruleshift.nets.file import MODEL_FILE
 from ruleshift.progress import Progress
-from ruleshift.runs.clock import CHECKPOINT_SECONDS
+from ruleshift.runs.folder import damaged, read_stored
 
-LOG_FILE = "training.json"
+if TYPE_CHECKING:
+    from ruleshift.learning.methods.alphago.pupils import Pupil
+
 SHARES = {"rollout": 5, "supervised": 15, "local": 25, "reinforced": 15, "games": 30, "value": 10}
 """Of the time. What a stage does not need goes to the later ones."""
 EXPERT_STAGES = "rollout", "supervised", "local"
@@ -33,8 +45,16 @@ TITLES = {
 REPORT_SECONDS = 0.2
 
 
+class _Checkpoint(pydantic.BaseModel):
+    """What goes with a pupil's state, in the middle of a stage."""
+
+    stage: str
+    steps: int
+    log: StageLog
+
+
 class Run:
-    def __init__(self, order: Order, names: list[str]) -> None:
+    def __init__(self, order: Order[Game], names: list[str]) -> None:
         self.order = order
         fresh = AlphaGoTraining(
             model=MODEL_FILE,
@@ -47,23 +67,20 @@ class Run:
             records=Census(),
             stages={name: StageLog() for name in names},
         )
-        path = order.folder.path / LOG_FILE
-        try:
-            self.log = AlphaGoTraining.model_validate(order.folder.read_json(LOG_FILE) or fresh)
-        except pydantic.ValidationError:
-            raise InputError(
-                f"{path}: this file is damaged. Start again with another --out."
-            ) from None
-        if self.log.format > fresh.format:
-            raise InputError(f"{path}: a newer ruleshift wrote this run. Upgrade to go on with it.")
+        path = order.folder.path / RESULT_FILE
+        self.log = read_stored(path, AlphaGoTraining) if path.exists() else fresh
+        if list(self.log.stages) != names:
+            raise damaged(path)
         order.clock.charge(self.log.seconds)
 
     def has_enough(self) -> bool:
         """Whether it has ended, with as much as this command asks for."""
         log, order = self.log, self.order
-        if log.budget is None or not (order.folder.path / MODEL_FILE).exists():
+        if log.budget is None:
             return False
-        return log.games >= (order.games or math.inf) or log.budget >= (order.seconds or math.inf)
+        is_enough = log.games >= (order.games or math.inf)
+        is_enough |= log.budget >= (order.seconds or math.inf)
+        return is_enough and has_model(order.folder.path)
 
     def begin(self) -> None:
         """A run that had ended takes up again each stage that can gain from more time."""
@@ -91,7 +108,7 @@ class Run:
         log.positions = sum(stage.plies for stage in stages)
         cpu_seconds = sum(stage.cpu_seconds for stage in stages)
         log.self_play = SelfPlay(nodes=log.positions, cpu_seconds=cpu_seconds)
-        self.order.folder.write_json(LOG_FILE, log.model_dump())
+        self.order.folder.write_json(RESULT_FILE, log.model_dump())
 
     def result(self) -> AlphaGoTraining:
         """The log, with whole paths."""
@@ -104,12 +121,9 @@ class Run:
     @contextmanager
     def stage(self, name: str) -> Iterator["Stage"]:
         stage = Stage(self, name)
-        try:
-            yield stage
-            stage.log.complete = True
-        finally:
-            stage.log.model = stage.file.name if stage.file.exists() else None
-            stage.save()
+        yield stage
+        stage.log.complete = True
+        stage.save()
 
 
 class Stage:
@@ -122,36 +136,60 @@ class Stage:
         rest = list(stages)[list(stages).index(name) :]
         seconds = order.clock.left + sum(stages[later].seconds for later in rest)
         quota = seconds * SHARES[name] / sum(SHARES[later] for later in rest)
-        self._saved_at, self._report_at = time.monotonic(), 0.0
-        self._zero = self._saved_at - self.log.seconds
-        self._stop_at = min(self._zero + quota, self._saved_at + order.clock.left)
+        now, self._reports = time.monotonic(), Every(REPORT_SECONDS, at_once=True)
+        self._zero = now - self.log.seconds
+        self._stop_at = min(self._zero + quota, now + order.clock.left)
 
     def has_time(self) -> bool:
         return time.monotonic() < self._stop_at
 
-    def save_is_due(self) -> bool:
-        return time.monotonic() > self._saved_at + CHECKPOINT_SECONDS
-
     def save(self) -> None:
-        self._saved_at = time.monotonic()
-        self.log.seconds = self._saved_at - self._zero
+        self.log.seconds = time.monotonic() - self._zero
+        self.log.model = self.file.name if self.file.exists() else None
         self._run.save()
 
+    @contextmanager
+    def teaching(self, pupil: "Pupil", keep: Callable[[], None]) -> Iterator[Saver]:
+        """Take the pupil up where an interrupted command left it, and save it as it learns.
+
+        keep: writes the stage's own file. The checkpoint holds the pupil and the stage's counts
+        together, so that a kill between two files cannot set them apart.
+        """
+        path = self.file.with_name(CHECKPOINT_FILE)
+        earlier, state = read_logged(path, _Checkpoint) if path.exists() else (None, {})
+        if earlier and earlier.stage == self._name:
+            if not have_same_shapes(state, pupil.state()):
+                raise damaged(path)
+            for name, view in pupil.state().items():
+                view[...] = state[name]
+            pupil.steps = earlier.steps
+            for name, value in earlier.log:
+                setattr(self.log, name, value)
+
+        def save() -> None:
+            keep()
+            now = _Checkpoint(stage=self._name, steps=pupil.steps, log=self.log)
+            write_arrays(path, pupil.state(), now)
+            self.save()
+
+        with Saver(save) as saver:
+            yield saver
+        path.unlink()
+
     def play(self, jobs: Iterable[Job[Batch]]) -> Iterator[Batch]:
-        """Run jobs of self-play, and count their games."""
-        log = self.log
         with closing(run_jobs(jobs, self._run.order.threads, self._stop_at)) as batches:
             for batch in batches:
-                log.games += len(batch.played.plies)
-                log.plies += len(batch.played.moves)
-                log.cpu_seconds += batch.cpu_seconds
                 yield batch
-                self.report(f"{log.games:,} games")
+                self.report(f"{self.log.games:,} games")
+
+    def count(self, batch: Batch) -> None:
+        self.log.games += len(batch.played.plies)
+        self.log.plies += len(batch.played.moves)
+        self.log.cpu_seconds += batch.cpu_seconds
 
     def report(self, detail: str) -> None:
-        if time.monotonic() < self._report_at:
+        if not self._reports.is_due():
             return
-        self._report_at = time.monotonic() + REPORT_SECONDS
         order, games = self._run.order, sum(log.games for log in self._run.log.stages.values())
         done = max(
             order.clock.spent / (order.seconds or math.inf), games / (order.games or math.inf)

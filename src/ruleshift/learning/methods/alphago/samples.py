@@ -10,19 +10,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
 from ruleshift.compute.executor import Job
-from ruleshift.errors import InputError
-from ruleshift.files import write_file
 from ruleshift.games.game import Game
 from ruleshift.learning.methods.alphago.games import PARTS, Games, Lessons, Played, joined, split
 from ruleshift.learning.methods.alphago.playing import NOBODY, Batch, Plan, play
 from ruleshift.learning.methods.alphago.run import Stage
+from ruleshift.learning.saving import Saver, read_columns, write_arrays
 from ruleshift.nets.sparse import Weights
 
-FORMAT = 1
 PLIES_PER_JOB = 8192
 MOST_GAMES, MOST_PLIES = 2_000_000, 100_000_000
 """They hold the samples to about 300 MB."""
@@ -33,13 +29,11 @@ def play_samples(
 ) -> None:
     """Play until the stage holds `games`."""
     log, typical = stage.log, view.family.typical_plies
-    size, end = (
-        math.ceil(PLIES_PER_JOB / typical),
-        int(min(games, MOST_GAMES, MOST_PLIES // typical)),
-    )
+    size, first = math.ceil(PLIES_PER_JOB / typical), max(log.games, log.next_game)
+    end = first + int(min(games, MOST_GAMES, MOST_PLIES // typical)) - log.games
 
     def jobs() -> Iterator[Job[Batch]]:
-        for start in range(log.games, end, size):
+        for start in range(first, end, size):
             if not stage.has_time():
                 return
             keys, count = [*stage.keys, start], min(size, end - start)
@@ -50,13 +44,14 @@ def play_samples(
             yield functools.partial(play, view, supervised, reinforced, plan, keys)
 
     unsaved: list[Played] = []
-    try:
-        for batch in stage.play(jobs()):
-            unsaved.append(cut_short(batch))
-            if stage.save_is_due():
-                _store(stage, unsaved)
-    finally:
-        _store(stage, unsaved)
+    with Saver(lambda: _store(stage, unsaved)) as saver:
+        for number, batch in enumerate(stage.play(jobs()), 1):
+            samples = cut_short(batch)
+            with saver.changing():
+                unsaved.append(samples)
+                stage.count(batch)
+                log.next_game = min(first + number * size, end)
+            saver.save_if_due()
 
 
 def cut_short(batch: Batch) -> Played:
@@ -75,22 +70,15 @@ def _shard(stage: Stage, number: int) -> Path:
 def _store(stage: Stage, unsaved: list[Played]) -> None:
     """Games are written before the log that counts them."""
     if unsaved:
-        shard = safetensors.numpy.save(joined(unsaved)._asdict(), {"format": str(FORMAT)})
-        write_file(_shard(stage, stage.log.shards), shard)
+        write_arrays(_shard(stage, stage.log.shards), joined(unsaved)._asdict())
         stage.log.shards += 1
         unsaved.clear()
     stage.save()
 
 
 def load_samples(stage: Stage) -> Lessons:
-    parts = []
-    for path in (_shard(stage, number) for number in range(stage.log.shards)):
-        try:
-            parts.append(Played(**safetensors.numpy.load_file(path)))
-        except (safetensors.SafetensorError, FileNotFoundError, TypeError):
-            raise InputError(
-                f"{path}: damaged or missing. Start again with another --out."
-            ) from None
+    paths = (_shard(stage, number) for number in range(stage.log.shards))
+    parts = [Played(*read_columns(path, Played._fields)) for path in paths]
     games = Games(stage.game, stage.game.starts, joined(parts))
     last = games.first[1:] - 1
     return split(games, last, np.arange(len(last)) % PARTS)

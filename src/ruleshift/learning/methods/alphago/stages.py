@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ruleshift.errors import RulesError
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
@@ -135,8 +134,6 @@ def _value(run: Run, supervised: Model, games: Stage) -> Model:
 
 def warm_up(game: Game) -> None:
     """Compile or load every kernel that training needs."""
-    if game.start().result is not None:
-        raise RulesError(f"{game.name}: the game is over at the start ({game.start().ending()}).")
 
     def rehearse(_: Array) -> None:
         pupils, first = [Linear(game), Network(policy_view(game), 0)], np.zeros(1, np.int64)

@@ -42,6 +42,8 @@ class StageLog(pydantic.BaseModel):
     cpu_seconds: float = 0.0
     shards: int = 0
     """Files of games."""
+    next_game: int = 0
+    """No game has had this number or a later one. A deadline leaves gaps among the earlier."""
     accuracy: Estimate | None = None
     """The share of the experts' moves in held-out games that its policy puts first."""
     value_error: float | None = None
