@@ -9,7 +9,7 @@ from ruleshift.errors import InputError
 from ruleshift.games.game import Game
 from ruleshift.learning.blueprint import DEPTH, WIDTH
 from ruleshift.nets.trunk import MAX_DEPTH, MAX_WIDTH
-from ruleshift.progress import Progress, Reporter, quiet
+from ruleshift.progress import Progress, Reporter, unasked
 from ruleshift.representations.positions import Positions
 from ruleshift.representations.pretexts import PRETEXTS
 from ruleshift.representations.pretraining import Plan, Pretrainer
@@ -48,7 +48,7 @@ def pretrain(
     check_count("width", width, MAX_WIDTH)
     check_count("depth", depth, MAX_DEPTH)
     check_count("steps", steps, MAX_STEPS)
-    named, report = chosen_names("task", task, PRETEXTS), progress or quiet
+    named, report = chosen_names("task", task, PRETEXTS), progress or unasked()
     clock = Clock(None if steps and not minutes else 60 * (minutes or DEFAULT_MINUTES))
     with clock.starting_up():
         report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))

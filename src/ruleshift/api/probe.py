@@ -12,7 +12,7 @@ from ruleshift.games.game import Game
 from ruleshift.nets.file import FileCard, ModelFile, damaged, read_model_file
 from ruleshift.nets.model import Model
 from ruleshift.nets.own import read_own_net
-from ruleshift.progress import Progress, Reporter, quiet
+from ruleshift.progress import Progress, Reporter, unasked
 from ruleshift.representations.facts import FACTS
 from ruleshift.representations.layers import readers_of
 from ruleshift.representations.positions import Positions
@@ -52,7 +52,7 @@ def probe(
     """
     threads = checked_options(seed=seed, threads=threads, device=device)
     check_count("labels", labels, MAX_LABELS)
-    named, report = chosen_names("fact", fact, FACTS), progress or quiet
+    named, report = chosen_names("fact", fact, FACTS), progress or unasked()
     own = read_own_net(net) if net else None
     file = None if model == "model" else read_model_file(str(model).removeprefix("model:"))
     report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))

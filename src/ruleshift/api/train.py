@@ -14,7 +14,7 @@ from ruleshift.learning.methods import METHODS, TASK_METHODS
 from ruleshift.learning.order import MethodOptions, Order
 from ruleshift.learning.random_search.summary import SearchTraining
 from ruleshift.learning.summary import Training
-from ruleshift.progress import Progress, Reporter, quiet
+from ruleshift.progress import Progress, Reporter, unasked
 from ruleshift.runs.clock import Clock
 from ruleshift.runs.folder import RunFolder, default_folder
 from ruleshift.tasks import load_task, names_task
@@ -50,7 +50,7 @@ def train(
     threads = checked_options(
         minutes=minutes, games=games, seed=seed, threads=threads, device=device, cluster=cluster
     )
-    report, changes = progress or quiet, changes or {}
+    report, changes = progress or unasked(), changes or {}
     game: Game | Task
     if names_task(rules):
         method, game = _method(method, TASK_METHODS), load_task(str(rules), changes)

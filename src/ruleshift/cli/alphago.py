@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from ruleshift.cli.progress import clock
 from ruleshift.cli.results import as_table, count
 from ruleshift.cli.terminal import one_line
+from ruleshift.progress import clock
 
 if TYPE_CHECKING:
     from ruleshift.learning.methods.alphago.summary import AlphaGoTraining, StageLog

@@ -9,10 +9,11 @@ from cyclopts import Parameter
 
 import ruleshift
 from ruleshift.cli import options
-from ruleshift.cli.progress import clock, showing_progress
+from ruleshift.cli.progress import showing_progress
 from ruleshift.cli.results import as_table, count
 from ruleshift.cli.terminal import one_line, show
 from ruleshift.errors import InputError
+from ruleshift.progress import clock
 
 if TYPE_CHECKING:
     from ruleshift.arena.estimate import Estimate

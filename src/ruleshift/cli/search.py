@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ruleshift.cli.progress import clock
 from ruleshift.cli.results import count
+from ruleshift.progress import clock
 
 if TYPE_CHECKING:
     from ruleshift.learning.random_search.summary import SearchTraining

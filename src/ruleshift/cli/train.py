@@ -8,9 +8,10 @@ from cyclopts import Parameter
 
 import ruleshift
 from ruleshift.cli import alphago, online, options, search
-from ruleshift.cli.progress import clock, showing_progress
+from ruleshift.cli.progress import showing_progress
 from ruleshift.cli.results import count
 from ruleshift.cli.terminal import show
+from ruleshift.progress import clock
 
 if TYPE_CHECKING:
     from ruleshift.learning.methods.alphago.summary import AlphaGoTraining
