@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ruleshift.games.features import Block, Features
 from ruleshift.games.hooks import NO_MOVE, ONGOING
 from ruleshift.games.referee import MAY_SWAP, OPENING, SETTLED, STAGE, SWAP, SWAPPED, Referee
 from ruleshift.kernel import Array
+from ruleshift.kernel.direct import Direct
 from ruleshift.kernel.stopping import interruptible
 from ruleshift.rules import Rules, read_rules
 
@@ -66,6 +68,11 @@ class Game:
         self.spell_move = functools.cache(
             lambda move: "swap" if move == SWAP else family.spell_move(move)
         )
+        self.direct: Callable[[Any, type], Direct] = functools.cache(lambda entry, _: Direct(entry))
+        """A search's entry, for calls with this game and this class of evaluator."""
+        self._advance = Direct(referee.advance)
+        self._meanings: dict[str, int] = {}
+        """What each spelling last meant. Only a guess: e1g1 may be castling or a rook's move."""
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
@@ -130,8 +137,8 @@ class Position:
     ) -> None:
         """Take ownership of `state`, and play `move` on it if one is given."""
         moves = np.empty(game.max_moves, np.int32)
-        count, outcome, mover, self.hash = referee.advance(
-            game.referee, state, history, move, moves
+        count, outcome, mover, self.hash = game._advance.call(
+            game.referee, state, history, int(move), moves
         )
         self.game = game
         self.state = state
@@ -158,8 +165,12 @@ class Position:
 
     def code(self, move: str) -> int:
         """The kernels' number for a legal move. Raises IllegalMove."""
-        text, spelt = str(move).strip(), self.moves()
+        text, meanings = str(move).strip(), self.game._meanings
+        if (guess := meanings.get(text)) is not None and guess in self.codes:
+            return guess
+        spelt = self.moves()
         if text in spelt:
+            meanings.update(zip(spelt, self.codes))
             return self.codes[spelt.index(text)]
         if self.result is not None:
             raise IllegalMove(f"'{text}' cannot be played: the game is over ({self.ending()}).")

@@ -26,6 +26,8 @@ _Options = pydantic.create_model("_Options", __base__=Limits, **_FIELDS)
 
 
 class AlphaGoPlayer(SearchPlayer):
+    plays_out = True
+
     def __init__(
         self, game: Game, name: str, model: AlphaGo, limits: Limits, rollout_share: float, seed: int
     ) -> None:

@@ -1,6 +1,8 @@
 """What every player can do."""
 
 import copy
+import functools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +13,9 @@ from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
+
+BRIEF_PLIES = 5000
+"""So short a search does not hold up Ctrl-C, and a thread for it could cost more than it does."""
 
 
 class EngineError(ChildProcessError):
@@ -59,6 +64,11 @@ class Player(ABC):
     def __repr__(self) -> str:
         return f"<Player {self.name}>"
 
+    @property
+    def plies_per_move(self) -> float:
+        """About the most moves that it tries out in order to choose one."""
+        return math.inf
+
     def __enter__(self) -> Self:
         return self
 
@@ -73,8 +83,10 @@ class Player(ABC):
         self.check_game(position.game)
         if position.result is not None:
             raise InputError(f"there is no move to choose: the game is over ({position.ending()}).")
+        pick = functools.partial(self.pick, position, 0.0)
         try:
-            return self.game.spell_move(interruptible(lambda stop: self.pick(position, 0.0, stop)))
+            is_brief = self.plies_per_move <= BRIEF_PLIES
+            return self.game.spell_move(pick(new_stop_flag()) if is_brief else interruptible(pick))
         except Resignation:
             return "pass" if "pass" in position.moves() else "resign"
 

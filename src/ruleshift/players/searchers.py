@@ -13,7 +13,7 @@ from ruleshift.nets.untrained import new_playout
 from ruleshift.players.player import Candidate, Thought
 from ruleshift.search import alphabeta, flat, frames, puct, table, tree
 from ruleshift.search.puct import best_edge
-from ruleshift.search.tree import ROOT, Tree, edge_value, mean_value
+from ruleshift.search.tree import EDGES_USED, ROOT, Tree, edge_value, mean_value
 
 MAX_LINE = 20
 MAX_TREE_BYTES = 1 << 29
@@ -77,6 +77,7 @@ class TreeSearcher:
         self.game, self.net, self.dice = game, net, dice
         self.nodes = min(nodes, most_tree_nodes(game))
         self.tree = tree.new_tree(game, self.nodes, uct)
+        self._kernel = game.direct(puct.search, type(net))
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
         return self.grow(position, self.nodes, variety, stop, anew=True)
@@ -87,12 +88,12 @@ class TreeSearcher:
     def grow(self, position: Position, nodes: int, variety: float, stop: Array, anew: bool) -> int:
         """Search until the root has `nodes` visits, and return the move to play."""
         state, history = position.state, _with_room(position, tree.MAX_DEPTH)
-        edge = puct.search(
+        edge = self._kernel.call(
             self.tree, self.game.referee, self.net, state if anew else state[:0], history,
-            len(position.history), nodes, variety, self.dice, stop,
+            len(position.history), nodes, float(variety), self.dice, stop,
         )  # fmt: skip
         # A position that the rules hold to be over has no edges.
-        return int(self.tree.moves[edge]) if self.tree.nodes[ROOT]["edge_count"] else NO_MOVE
+        return self.tree.moves.item(edge) if self.tree.counts.item(EDGES_USED) else NO_MOVE
 
     def read(self, choice: int, lines: int = 1) -> Thought:
         """What the tree holds, with the play expected after each of the best `lines` moves."""
@@ -140,6 +141,7 @@ class AlphaBetaSearcher:
     ) -> None:
         self.game, self.net, self.nodes, self.dice, self.depth = game, net, nodes, dice, depth
         self.work = frames.new_alphabeta(game, nodes, selective)
+        self._kernel = game.direct(alphabeta.search, type(net))
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
         return self._search(position, self.nodes, self.depth, variety, stop)[0]
@@ -173,9 +175,9 @@ class AlphaBetaSearcher:
         self, position: Position, nodes: int, depth: int, variety: float, stop: Array
     ) -> tuple[int, int]:
         history = _with_room(position, frames.MAX_PLY)
-        return alphabeta.search(
+        return self._kernel.call(
             self.work, self.game.referee, self.net, position.state, history,
-            len(position.history), nodes, depth, variety, self.dice, stop,
+            len(position.history), nodes, depth, float(variety), self.dice, stop,
         )  # fmt: skip
 
 

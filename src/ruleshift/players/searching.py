@@ -21,6 +21,9 @@ NODES_PER_MS = 10_000
 class SearchPlayer(Player):
     """Thinks for `nodes` nodes or `ms` milliseconds, whichever ends first."""
 
+    plays_out = False
+    """Whether a node includes a game to its end."""
+
     def __init__(
         self, game: Game, name: str, nodes: int | None, ms: float | None, seed: int
     ) -> None:
@@ -28,6 +31,10 @@ class SearchPlayer(Player):
         self.ms = ms
         self.nodes = nodes or max(2, int(NODES_PER_MS * (ms or 0)))
         self._searcher: Searcher | None = None
+
+    @property
+    def plies_per_move(self) -> float:
+        return self.nodes * (self.game.family.typical_plies if self.plays_out else 1)
 
     @abstractmethod
     def new_searcher(self) -> Searcher: ...
@@ -58,19 +65,24 @@ class SearchPlayer(Player):
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
         searcher = self._searcher = self._searcher or self.new_searcher()
-        return self._timed(lambda flag: searcher.pick(position, variety, flag), stop)
+        if self.ms is None:
+            return searcher.pick(position, variety, stop)
+        return _timed(self.ms, lambda flag: searcher.pick(position, variety, flag), stop)
 
     def think(self, position: Position, stop: Array) -> Thought:
         searcher = self._searcher = self._searcher or self.new_searcher()
-        return self._timed(lambda flag: searcher.think(position, flag), stop)
-
-    def _timed(self, search: Callable[[Array], Result], stop: Array) -> Result:
         if self.ms is None:
-            return search(stop)
-        time_is_up, end = new_stop_flag(), time.monotonic() + self.ms / 1000
-        with ThreadPoolExecutor(1) as pool:
+            return searcher.think(position, stop)
+        return _timed(self.ms, lambda flag: searcher.think(position, flag), stop)
+
+
+def _timed(ms: float, search: Callable[[Array], Result], stop: Array) -> Result:
+    time_is_up, end = new_stop_flag(), time.monotonic() + ms / 1000
+    with ThreadPoolExecutor(1) as pool:
+        try:
             future = pool.submit(search, time_is_up)
             while not (future.done() or stop[0]) and (left := end - time.monotonic()) > 0:
                 wait([future], min(left, POLL_SECONDS))
+        finally:
             time_is_up[0] = 1
-            return future.result()
+        return future.result()

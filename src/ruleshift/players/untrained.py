@@ -15,16 +15,22 @@ def _roll(dice: Array, sides: int) -> int:
 
 
 class RandomPlayer(Player):
+    plies_per_move = 0
+
     def pick(self, position: Position, variety: float, stop: Array) -> int:
         return position.codes[_roll(self.dice, len(position.codes))]
 
 
 class MonteCarloPlayer(SearchPlayer):
+    plays_out = True
+
     def new_searcher(self) -> Searcher:
         return FlatSearcher(self.game, self.nodes, self.dice)
 
 
 class UctPlayer(SearchPlayer):
+    plays_out = True
+
     def __init__(
         self, game: Game, name: str, nodes: int | None, ms: float | None, seed: int
     ) -> None:
