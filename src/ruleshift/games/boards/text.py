@@ -4,6 +4,7 @@ contents: an integer for each cell, which indexes `symbols`; symbols[0] stands f
 The line gives rows from the top, with a number for a run of empty cells: "x2/1o1/3".
 """
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -19,8 +20,11 @@ MAX_POSITION_LENGTH = 10_000
 
 def spell_cells(board: Board, contents: Sequence[int] | Array, symbols: str = STONES) -> str:
     """The rows of a position, as `read_cells` takes them."""
-    rows = "/".join("".join(symbols[contents[cell]] for cell in row) for row in board.rows)
-    return re.sub(re.escape(symbols[0]) + "+", lambda run: str(len(run[0])), rows)
+    cells = np.asarray(contents, np.uint8).tobytes().decode("latin-1").translate(symbols)
+    text = "/".join([cells[row[0] : row[-1] + 1] for row in board.rows])
+    for run in range(board.width, 0, -1):
+        text = text.replace(symbols[0] * run, str(run))
+    return text
 
 
 def read_cells(board: Board, text: str, symbols: str = STONES) -> tuple[Array, list[str]]:
@@ -43,25 +47,20 @@ def read_cells(board: Board, text: str, symbols: str = STONES) -> tuple[Array, l
             f"the position has {len(rows)} {'row' if len(rows) == 1 else 'rows'}, but the board "
             f"has {board.height}. An empty board is '{spell_cells(board, [0] * board.cells)}'."
         )
-    contents = [_read_row(board, index, row, symbols) for index, row in enumerate(rows)]
-    return np.concatenate(contents).astype(np.int8), words
-
-
-def _read_row(board: Board, index: int, text: str, symbols: str) -> list[int]:
-    where = f"row {index + 1} from the top ('{text:.40}')"
-    contents: list[int] = []
-    for run, symbol in re.findall(r"([0-9]{1,3})|(.)", text):
-        if symbol and symbol not in symbols:
-            raise PositionError(
-                f"{where} has {symbol!r}. Use {' or '.join(symbols[1:])} for a piece, "
-                f"and '{symbols[0]}' or a number for empty cells."
-            )
-        contents += [symbols.index(symbol)] if symbol else [0] * int(run)
-    if len(contents) != len(board.rows[index]):
-        raise PositionError(
-            f"{where} has {len(contents)} cells, but the board has {len(board.rows[index])} there."
-        )
-    return contents
+    parts = re.split("([0-9]{1,3})", "/".join(rows))
+    parts[1::2] = [symbols[0] * int(run) for run in parts[1::2]]
+    in_full = "".join(parts).split("/")
+    for index, (row, cells) in enumerate(zip(board.rows, in_full)):
+        if (unknown := cells.lstrip(symbols)) or len(cells) != len(row):
+            fault = f"{len(cells)} cells, but the board has {len(row)} there."
+            if unknown:
+                fault = (
+                    f"{unknown[0]!r}. Use {' or '.join(symbols[1:])} for a piece, "
+                    f"and '{symbols[0]}' or a number for empty cells."
+                )
+            raise PositionError(f"row {index + 1} from the top ('{rows[index]:.40}') has {fault}")
+    numbers = bytes.maketrans(symbols.encode(), bytes(range(len(symbols))))
+    return np.frombuffer(bytearray("".join(in_full).encode().translate(numbers)), np.int8), words
 
 
 def draw_cells(
@@ -71,22 +70,33 @@ def draw_cells(
     row_names: Sequence[str] | None = None,
 ) -> str:
     """A picture for a terminal, with a short mark for each cell. Names default to the board's."""
-    half = (max(map(len, marks)) + 2) // 2
-    size = 2 * half - 1
+    size = max(map(len, marks)) | 1
+    columns = tuple(column_names or board.column_names)
+    rows = tuple(board.row_names if row_names is None else row_names)
+    return _frame(board, size, columns, rows) % tuple(marks)
+
+
+@functools.lru_cache(32)
+def _frame(
+    board: Board, size: int, column_names: tuple[str, ...], row_names: tuple[str, ...]
+) -> str:
+    """The picture as a format, with a field `size` wide for each cell."""
+    field = "\0" * size
     lines: dict[int, dict[int, str]] = {row: {} for row in range(-1, board.height)}
 
     def put(column: float, row: int, mark: str) -> None:
-        lines[row][round((column + board.slant * row) * 2 * half)] = mark.rjust(size)
+        lines[row][round((column + board.slant * row) * (size + 1))] = mark.rjust(size)
 
-    for (column, row), mark in zip(board.points, marks):
-        put(column, row, mark)
-    for column, name in enumerate(column_names or board.column_names):
+    for column, row in board.points:
+        put(column, row, field)
+    for column, name in enumerate(column_names):
         put(column, min(y for x, y in board.points if x == column) - 1, name)
-    for row, name in enumerate(board.row_names if row_names is None else row_names):
+    for row, name in enumerate(row_names):
         put(board.points[board.rows[row][0]][0] - 1, row, name)
     # Places are those of a mark's last character, so that two-digit row names line up.
     left = min(place - len(mark) for line in lines.values() for place, mark in line.items())
-    return "\n".join(_joined(line, left) for line in lines.values())
+    picture = "\n".join(_joined(line, left) for line in lines.values())
+    return picture.replace(field, f"%{size}s")
 
 
 def _joined(marks: dict[int, str], left: int) -> str:
