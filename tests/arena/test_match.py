@@ -1,9 +1,11 @@
 import functools
+import itertools
 
 import pytest
 
 import ruleshift
 from ruleshift.arena.games import play_games
+from ruleshift.arena.together import growing_sizes
 
 
 class Perfect(ruleshift.Player):
@@ -105,3 +107,37 @@ def test_unpaired_games_come_in_the_order_asked_for():
     games = list(play_games(game, (player, player), [5, 2, 9], seed=0, threads=2))
     assert [played.index for played in games] == [5, 2, 9]
     assert len({tuple(played.codes) for played in games}) == 3
+
+
+def test_batches_waste_at_most_a_quarter_when_the_caller_may_stop():
+    sizes = list(itertools.islice(growing_sizes(128, 4096, 1, None), 30))
+    assert sizes[0] == 128 and sizes[-1] == 4096
+    assert all(size <= max(128, sum(sizes[:n]) / 4) for n, size in enumerate(sizes))
+
+
+def test_batches_end_near_the_deadline(monkeypatch):
+    played = 0
+    monkeypatch.setattr("time.monotonic", lambda: played / 100)
+    for size in growing_sizes(128, 4096, 1, deadline=60.0):
+        if played >= 6000:
+            break
+        played += size
+    assert played <= 6000 + 128
+
+
+def test_a_saved_file_that_was_there_is_kept(tmp_path):
+    (tmp_path / "games.jsonl").write_text("notes")
+    ruleshift.match("connect-four", "random", "random", games=2, save=tmp_path / "games.jsonl")
+    assert len(list(ruleshift.read_games(tmp_path / "games.jsonl"))) == 2
+    assert (tmp_path / "old-1-games.jsonl").read_text() == "notes"
+
+
+def test_a_spelling_may_mean_another_move_later():
+    game = ruleshift.load("chess")
+    for _ in range(2):
+        castled = game.position("k7/8/8/8/8/8/8/4K2R w K - 0 1").play("e1g1")
+        slid = game.position("k7/8/8/8/8/8/7K/4R3 w - - 0 1").play("e1g1")
+        assert castled.fen().startswith("k7/8/8/8/8/8/8/5RK1")
+        assert slid.fen().startswith("k7/8/8/8/8/8/7K/6R1")
+        with pytest.raises(ruleshift.IllegalMove):
+            game.start().play("e1g1")

@@ -20,13 +20,14 @@ from ruleshift.arena.tournament import CrossTable, Tournament
 from ruleshift.compute.cluster import executor_for
 from ruleshift.compute.executor import Executor
 from ruleshift.errors import InputError
+from ruleshift.files import sparing
 from ruleshift.games.game import Game, load
 from ruleshift.games.referee import SWAP
 from ruleshift.kernel.dice import new_dice
 from ruleshift.players import Player, player
 from ruleshift.players.guest import Chooser, Guest
 from ruleshift.plots.svg import Interval, plot_intervals
-from ruleshift.progress import Progress, Reporter, quiet
+from ruleshift.progress import Progress, Reporter, unasked
 from ruleshift.records import Record, check_format, write_games
 from ruleshift.runs.folder import default_folder
 
@@ -88,40 +89,46 @@ def match(
     if save is not None:
         check_format(save, game)
     kept: list[tuple[Pairing, Played]] = []
+    report = progress or unasked()
+
+    def say(message: str) -> None:
+        report(Progress(message))
+
     with ExitStack() as cleanup:
         players = [cleanup.enter_context(ready_player(each, game, seed)) for each in given]
         executor = cleanup.enter_context(executor_for(cluster, threads, device))
         check_gpu([game], executor, device)
         seatings = (seating(two, executor, device, games) for two in combinations(players, 2))
         if device == "cuda" and all(each.device == "cpu" for each in seatings):
-            (progress or quiet)(Progress(GPU_UNUSED))
+            say(GPU_UNUSED)
         for each in players:
             if cluster and not isinstance(each, Guest):
                 warm_up(each, executor)
         began, total = time.monotonic(), games * len(table.tallies)
-        terms = _Terms(
-            game, games, minutes and began + 60 * minutes, max_moves, seed, executor, device
-        )
+        deadline = minutes and began + 60 * minutes
+        terms = _Terms(game, games, deadline, bool(hypotheses), max_moves, seed, executor, device)
         pairs = _round_robin(terms, players, list(table.tallies))
         try:
             for pairing, pair in cleanup.enter_context(closing(pairs)):
                 table.add(pairing, pair)
                 kept += [(pairing, played) for played in pair if save is not None]
                 test = table.first.test(*hypotheses) if hypotheses else None
-                (progress or quiet)(_progress(table.games, total, began, minutes, test))
+                report(_progress(table.games, total, began, minutes, test))
                 if test and test.accepted:
                     break
         finally:  # An interrupted match keeps the games that it finished.
             cleanup.close()
             if save is not None and kept:
-                write_games(save, _records(game, players, kept))
+                with sparing(Path(save), say):
+                    write_games(save, _records(game, players, kept))
     if not others:
         return table.first.result().model_copy(update={"sprt": test})
     names = [
         each.strip() if isinstance(each, str) else ready.name for each, ready in zip(given, players)
     ]
     plot = plot or f"{default_folder('match', [game], names, games, minutes, max_moves, seed)}.svg"
-    return _plotted(game, table.result(names, seed), Path(plot))
+    with sparing(Path(plot), say):
+        return _plotted(game, table.result(names, seed), Path(plot))
 
 
 def _check_size(players: int, sprt: object, plot: str | Path | None) -> None:
@@ -141,6 +148,7 @@ class _Terms:
     games: int
     """For each pairing."""
     deadline: float | None
+    may_stop: bool
     max_moves: int | None
     seed: int
     executor: Executor
@@ -162,6 +170,7 @@ def _round_robin(
             threads=1 if any(isinstance(each, Guest) for each in two) else terms.executor,
             max_moves=terms.max_moves,
             device=terms.device,
+            may_stop=terms.may_stop,
             deadline=terms.deadline and now + (terms.deadline - now) / (len(pairings) - number),
         )
         with closing(pairs):

@@ -9,3 +9,6 @@ class Estimate(pydantic.BaseModel):
     value: float
     low: float
     high: float
+
+    def __repr_args__(self) -> list[tuple[str, float]]:
+        return [(name, float(f"{number:.4g}")) for name, number in self]

@@ -55,11 +55,17 @@ def play_pairs(
     max_moves: int | None = None,
     deadline: float | None = None,
     device: str = "cpu",
+    may_stop: bool = False,
 ) -> Generator[list[Played], None, None]:
-    """Yield pairs in order. None but the first starts after `deadline` (by time.monotonic)."""
+    """Yield pairs in order. None but the first starts after `deadline` (by time.monotonic).
+
+    may_stop: whether the caller may not want them all.
+    """
     one_pair = functools.partial(play_pair, game, players, seed=seed, max_moves=max_moves)
     firsts = itertools.takewhile(
         lambda first: not (first and deadline and time.monotonic() >= deadline), range(0, games, 2)
     )
     jobs = (functools.partial(one_pair, range(i, min(i + 2, games))) for i in firsts)
-    yield from run_together(jobs, players, threads, device, games=games, timed=bool(deadline))
+    yield from run_together(
+        jobs, players, threads, device, games=games, deadline=deadline, may_stop=may_stop
+    )

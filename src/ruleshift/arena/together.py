@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
@@ -16,6 +17,10 @@ from ruleshift.players.untrained import RandomPlayer
 
 CORE_JOBS, MIXED_JOBS, GPU_JOBS = 16, 256, 4096
 """Side by side: on a core; on a GPU against a player that takes a core; and on a GPU alone."""
+FIRST_JOBS = {"cpu": 2, "cuda": 128}
+"""In the first group, where it is not known how many will be wanted."""
+GROWTH = 0.25
+"""A later group is this share of the jobs before it, which bounds the games played in vain."""
 GAMES_PER_THREAD = 500
 """With fewer games than this for each thread, cores finish a sparse network's games sooner."""
 NODES_PER_MOVE = 50
@@ -66,25 +71,41 @@ def run_together(
     device: str = "cpu",
     *,
     games: int,
+    deadline: float | None = None,
+    may_stop: bool = False,
     timed: bool = False,
 ) -> Generator[Result, None, None]:
     """As `run_jobs`, for jobs that play about `games` games in all between these players.
 
-    timed: whether `jobs` ends at a deadline. A core then starts with few, since all are finished.
+    deadline: when `jobs` ends, by time.monotonic. may_stop: whether the caller may stop listening.
+    With either, the groups start small, since every game of a group is finished.
     """
     executor = executor_of(threads)
     device, size = seating(players, executor, device, games)
     if not size:
         yield from executor.run(jobs)
         return
-    sizes: Iterator[int] = itertools.repeat(size)
     if device == "cuda":
         executor = executor.gpus or Threads(1)
-        sizes = itertools.repeat(min(size, -(-games // executor.threads)))
-    elif timed:
-        sizes = (min(2 << min(n // executor.threads, 8), size) for n in itertools.count())
+        size = min(size, -(-games // executor.threads))
+    sizes: Iterator[int] = itertools.repeat(size)
+    if deadline or may_stop or timed:
+        sizes = growing_sizes(min(FIRST_JOBS[device], size), size, executor.threads, deadline)
     waiting = iter(jobs)
     groups = itertools.takewhile(len, (list(itertools.islice(waiting, size)) for size in sizes))
     gatherings = (functools.partial(gather, group, device) for group in groups)
     with closing(executor.run(gatherings)) as results:
         yield from itertools.chain.from_iterable(results)
+
+
+def growing_sizes(first: int, most: int, workers: int, deadline: float | None) -> Iterator[int]:
+    """Of groups that `workers` take in turn. Before a deadline they double, while they will fit."""
+    began, taken, size = time.monotonic(), 0, first
+    while True:
+        yield from itertools.repeat(size, workers)
+        taken += size
+        size = int(GROWTH * taken)
+        if deadline:
+            now = time.monotonic()
+            size = min(taken + first, int(taken * (deadline - now) / max(now - began, 1e-9)))
+        size = min(max(size, first), most)
