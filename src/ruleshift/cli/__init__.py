@@ -1,5 +1,6 @@
 """The `ruleshift` command: how it starts, and how it ends. It calls only the public API."""
 
+import gc
 import io
 import os
 import sys
@@ -12,15 +13,19 @@ from ruleshift.cli.terminal import note
 from ruleshift.errors import InputError
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
+GC_THRESHOLD = 10_000
+"""Importing Numba and PyTorch makes half a million objects, and no garbage worth looking for."""
 
 
 def main() -> NoReturn:
+    gc.set_threshold(GC_THRESHOLD)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A name that the console's code page lacks must not cost the result.
             stream.reconfigure(errors="replace")
     with interrupts.ending_promptly():
         status = run(sys.argv[1:])
+    gc.freeze()  # Collecting those objects at exit would take a quarter of a short command.
     sys.exit(status)
 
 
