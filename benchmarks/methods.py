@@ -24,6 +24,7 @@ BOARDS = [(3, 3), (4, 4), (5, 4), (5, 5)]
 """The side of the board, and how many in a row win."""
 LEARNERS: dict[str, dict[str, Any]] = {method: {"method": method} for method in METHODS}
 LEARNERS |= {method: {"method": method, "opponent": "self"} for method in ("lms", "ars", "es")}
+LEARNERS["q"] |= {"games": 320_000, "max_table": 30_000_000}  # These fill the default table.
 LEARNERS["resnet"] = {"method": "alphazero", "net": "resnet"}
 EXPERT = "uct,nodes=400"
 UNTRAINED = ("uct", "montecarlo", "alphabeta")
@@ -104,14 +105,8 @@ def _trained(game: ruleshift.Game, name: str, folder: Path, options: Options) ->
     if name == "alphago":
         own["records"] = [folder / "experts.jsonl"]
         ruleshift.match(game, EXPERT, EXPERT, games=100_000, save=own["records"][0], **shared)
-    began, what = time.monotonic(), f"training {name}"
-    try:
-        training = ruleshift.train(game, out=folder / name, from_scratch=True, **shared, **own)
-    except ruleshift.InputError as refusal:
-        if name != "q":
-            raise
-        return Row(what, time.monotonic() - began, "s", note=f"plays its full table: {refusal}")
-    return Row(what, training.seconds, "s", note=f"{training.games:,} games")
+    training = ruleshift.train(game, out=folder / name, from_scratch=True, **shared, **own)
+    return Row(f"training {name}", training.seconds, "s", note=f"{training.games:,} games")
 
 
 def _in_time(game: ruleshift.Game, text: str, ms: float) -> tuple[int, float]:
