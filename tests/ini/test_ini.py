@@ -143,7 +143,7 @@ def test_a_section_is_named_from_anywhere():
     assert ruleshift.load("c:/child.toml").rules.parent.name == "x"
     with pytest.raises(ruleshift.RulesError, match=r"name one of its sections, as in c:/v\.ini:x"):
         ruleshift.load("c:/v.ini")
-    with pytest.raises(ruleshift.RulesError, match="cannot read this file"):
+    with pytest.raises(ruleshift.RulesError, match="there is no such file"):
         ruleshift.load(r"C:\x\v.ini:name")
 
 

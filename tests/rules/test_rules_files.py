@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import ruleshift
+from ruleshift.rules import read_rules
 
 
 def write(name, text, encoding="utf-8"):
@@ -42,6 +43,10 @@ def test_a_file_saved_on_windows_is_the_same_game():
         (f'parent = "{"x" * 5000}.toml"', r"there is no file"),
         ("parent = 3", r"v.toml: 'parent' must be text"),
         ("a = " + "[" * 5000 + "]" * 5000, r"v.toml: values may nest at most"),
+        ("a." * 400_000 + "a = 1", r"v.toml: values may nest at most"),
+        ("[" + "'a' . " * 100_000 + "a]", r"v.toml: values may nest at most"),
+        ("b = { c = 1, " + '"\\"".' * 100_000 + "a = 1 }", r"v.toml: values may nest at most"),
+        ('parent = "a\\u0000.ini:b"', r"there is no such file"),
         ("#" * 1_000_001, r"v.toml: a rules file may hold at most"),
     ],
     ids=lambda text: text[:30],
@@ -50,6 +55,17 @@ def test_errors_name_the_file_the_key_and_the_fix(text, message):
     with pytest.raises(ruleshift.RulesError, match=message) as raised:
         ruleshift.load(write("v.toml", text))
     assert "\n" not in str(raised.value)
+
+
+def test_dots_in_text_and_comments_are_not_keys():
+    text = f'# {"a." * 99}\nparent = "tic-tac-toe"\nname = "{"a." * 99}"'
+    assert ruleshift.load(write("v.toml", text)).name == "a." * 99
+
+
+def test_a_whole_number_is_the_same_rule_with_a_decimal_point():
+    go = read_rules("go")
+    seven, again, other = (go.changed({"komi": komi}).digest for komi in (7, 7.0, 7.5))
+    assert seven == again != other == go.digest
 
 
 def test_an_inherited_mistake_is_blamed_on_the_parent():

@@ -133,10 +133,7 @@ class Goban:
             changes = {key: value for key, value in reset.items() if key in game.rules.settings}
             changes |= {"width": width} | ({"height": height} if height != width else {})
             game = load(game, **changes)
-        if komi is None or komi == _komi(game):
-            return game
-        # A model is found by its rules as they were written, and people write 7, not 7.0.
-        return load(game, komi=int(komi) if komi == int(komi) else komi)
+        return game if komi in (None, _komi(game)) else load(game, komi=komi)
 
     def _set_up(self, black: list[Point], white: list[Point], colour: int) -> Position:
         family = self._family

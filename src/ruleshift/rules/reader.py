@@ -17,6 +17,9 @@ MAX_ANCESTORS = 32
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 8
 _INI = re.compile(r"(.*\.ini)(?::([^:]*))?", re.IGNORECASE)
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_ENDLESS_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{32}}", re.MULTILINE)
+"""tomllib takes time and memory by the square of a dotted key's parts."""
 
 
 def bundled_names() -> list[str]:
@@ -35,6 +38,8 @@ def ini_sections(path: str | Path) -> list[tuple[str, Rules | RulesError]]:
 
 def read_text(path: Path, errors: str = "strict") -> str:
     """The text of a rules file."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path raises for an overlong name)
+        raise RulesError(f"{path}: there is no such file.")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise RulesError(f"{path}: a rules file may hold at most {MAX_FILE_BYTES:,} bytes.")
@@ -106,6 +111,8 @@ def _read_toml(path: Path, children: tuple[Path, ...]) -> Rules:
 
 def rules_from_toml(text: str, name: str, source: str, parent: Callable[[str], Rules]) -> Rules:
     """name: unless the text gives one. parent: finds the rules that its `parent` key names."""
+    if _ENDLESS_KEY.search(text):
+        raise _too_deep(source)
     try:
         keys = tomllib.loads(text)
     except ValueError as error:
@@ -113,7 +120,7 @@ def rules_from_toml(text: str, name: str, source: str, parent: Callable[[str], R
             f"{source}: not valid TOML: {error}. Put text in quotes; write true in lower case."
         ) from None
     except RecursionError:
-        raise RulesError(f"{source}: values may nest at most {MAX_NESTING} deep.") from None
+        raise _too_deep(source) from None
     _check_nesting(keys, source)
     for key in ("name", "parent", "family"):
         if key in keys and not (isinstance(keys[key], str) and keys[key].strip()):
@@ -132,6 +139,10 @@ def rules_from_toml(text: str, name: str, source: str, parent: Callable[[str], R
 def _check_nesting(value: Any, source: str, depth: int = 0) -> None:
     if isinstance(value, Mapping | list):
         if depth > MAX_NESTING:
-            raise RulesError(f"{source}: values may nest at most {MAX_NESTING} deep.")
+            raise _too_deep(source)
         for inner in value.values() if isinstance(value, Mapping) else value:
             _check_nesting(inner, source, depth + 1)
+
+
+def _too_deep(source: str) -> RulesError:
+    return RulesError(f"{source}: values may nest at most {MAX_NESTING} deep.")

@@ -16,6 +16,13 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     return result
 
 
+def _plain(value: Any) -> Any:
+    """With one spelling for each number: 7.0 is 7."""
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _sets(table: Any, path: tuple[str, ...]) -> bool:
     return not path or (
         isinstance(table, Mapping) and path[0] in table and _sets(table[path[0]], path[1:])
@@ -42,7 +49,7 @@ class Rules:
     @property
     def digest(self) -> str:
         """A hash of what is played, whatever its name and ancestry."""
-        text = json.dumps([self.family, self.settings], sort_keys=True, default=str)
+        text = json.dumps([self.family, _plain(self.settings)], sort_keys=True, default=str)
         return hashlib.sha256(text.encode()).hexdigest()[:12]
 
     def child(self, name: str, changes: Mapping[str, Any], source: str) -> "Rules":
