@@ -60,6 +60,7 @@ def test_the_spellings_of_real_records_are_read(move, spellings):
         ("b8", "is ambiguous"),
         ("d6", "not a legal"),
         ("O-O", "not a legal"),
+        ("N00g3", "not a legal"),
     ],
 )
 def test_ambiguous_and_illegal_moves_are_told_apart(text, message):
@@ -70,10 +71,10 @@ def test_ambiguous_and_illegal_moves_are_told_apart(text, message):
 def test_a_line_goes_on_past_a_draw_and_names_a_bad_move():
     start = ruleshift.load("chess").start()
     read, before = start.game.family.read_san_line, start.fen()
-    assert len(read(start.state, start.history, ["Nf3", "Nf6", "Ng1", "Ng8"] * 40)) == 160
-    assert read(start.state, start.history, []) == []
+    assert len(read(start.state, ["Nf3", "Nf6", "Ng1", "Ng8"] * 40)) == 160
+    assert read(start.state, []) == []
     with pytest.raises(ruleshift.IllegalMove, match=r"move 2\.\.\. 'Qz9' is not a legal"):
-        read(start.state, start.history, ["e4", "e5", "Nf3", "Qz9"])
+        read(start.state, ["e4", "e5", "Nf3", "Qz9"])
     assert start.fen() == before
 
 

@@ -75,8 +75,8 @@ def test_notation_round_trips_and_hooks_agree(name):
     game = load(name)
     positions, codes = random_positions(game, name)
     start, family = positions[0], game.family
-    sans = family.spell_san_line(start.state, start.history, codes)
-    assert family.read_san_line(start.state, start.history, sans) == codes
+    sans = family.spell_san_line(start.state, codes)
+    assert family.read_san_line(start.state, sans) == codes
     for position in positions[:-1]:
         again, answers = game.position(position.fen()), Answers(position)
         assert (again.fen(), again.codes) == (position.fen(), position.codes)

@@ -35,9 +35,9 @@ def compare(game, position, board, dice, same_material_rule):
         codes.append(position.code(move))
         board.push_uci(move)
         position = position.play(move)
-    assert game.family.read_san_line(start.state, start.history, sans) == codes
+    assert game.family.read_san_line(start.state, sans) == codes
     if same_material_rule:
-        assert game.family.spell_san_line(start.state, start.history, codes) == sans
+        assert game.family.spell_san_line(start.state, codes) == sans
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -106,20 +106,20 @@ def _read_moves(line: Line, words: list[str]) -> list[int]:
     """SAN is the family's business; the swap and null moves between its runs are read here."""
     family, first = _chess(line.game), 0
     for index in [index for index, word in enumerate(words) if word in _SPECIAL]:
-        line.play(family.read_san_line(line.state, line.history, words[first:index]))
+        line.play(family.read_san_line(line.state, words[first:index]))
         if _SPECIAL[words[index]] == NULL_MOVE:
             _skip_turn(line)
         elif not line.play([SWAP]):
             raise RecordError(f"the sides cannot be swapped in {line.position()}.")
         first = index + 1
-    return line.codes + family.read_san_line(line.state, line.history, words[first:])
+    return line.codes + family.read_san_line(line.state, words[first:])
 
 
 def _skip_turn(line: Line) -> None:
     """A pass where the rules have one, and a null move anywhere else."""
     family = _chess(line.game)
     try:
-        line.play(family.read_san_line(line.state, line.history, ["--"]))
+        line.play(family.read_san_line(line.state, ["--"]))
     except IllegalMove:
         line.codes.append(NULL_MOVE)
         line.jump(family.read_state(_after_null_move(family.spell_state(line.state))))
@@ -188,7 +188,7 @@ def _spell_moves(record: Record) -> Iterator[str]:
 
 def _numbered(line: Line, codes: Sequence[int], then: list[str]) -> Iterator[str]:
     family = _chess(line.game)
-    words = family.spell_san_line(line.state, line.history, list(codes)) + then
+    words = family.spell_san_line(line.state, list(codes)) + then
     first = 2 * family.move_number(line.state) + family.colour(line.state)
     if words and first % 2:
         yield f"{first // 2}..."

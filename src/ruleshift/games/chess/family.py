@@ -120,11 +120,11 @@ class Chess(Family):
         """A legal move in standard algebraic notation."""
         return self._notation.spell_line(state, [move])[0]
 
-    def read_san_line(self, state: Array, history: Array, tokens: Sequence[str]) -> list[int]:
+    def read_san_line(self, state: Array, tokens: Sequence[str]) -> list[int]:
         """The moves of a written game, which may go on past a draw. Raises IllegalMove."""
         return self._notation.read_line(state, tokens)
 
-    def spell_san_line(self, state: Array, history: Array, codes: Sequence[int]) -> list[str]:
+    def spell_san_line(self, state: Array, codes: Sequence[int]) -> list[str]:
         """A game's moves in standard algebraic notation."""
         return self._notation.spell_line(state, codes)
 

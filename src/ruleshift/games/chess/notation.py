@@ -37,10 +37,15 @@ Pattern = tuple[int, ...]
 _NO_MOVE: Pattern = (ANY, ANY, ANY, ANY, ANY, ANY, EMPTY)
 _MARKS = re.compile(r"(\s*e\.?p\.?)?[+#!?]*$")
 _CASTLING = re.compile(r"[O0o]-?[O0o](-?[O0o])?")
-_DROP = re.compile(r"([A-Za-z]?)@([a-l]\d\d?)")
-_STEP = re.compile(r"\+?([A-Zm-wyz])?([a-l])?(\d\d?)?[-x:]?([a-l]\d\d?)(?:[=/]?\(?([A-Za-z])\)?)?")
+_RANK = "[1-9]0?"
+_DROP = re.compile(rf"([A-Za-z]?)@([a-l]{_RANK})")
+_STEP = re.compile(
+    rf"\+?([A-Zm-wyz])?([a-l])?({_RANK})?[-x:]?([a-l]{_RANK})(?:[=/]?\(?([A-Za-z])\)?)?"
+)
 _FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞", "KQRBN" * 2, "♙♟")
 _CHECK_MARKS = ("", "+", "#")
+_MAX_TOKEN = 40
+_WHICH = "add the file or rank that the piece starts from, or the piece that it promotes to"
 
 
 class Notation:
@@ -112,7 +117,7 @@ class Notation:
         if match := _DROP.fullmatch(text):
             piece = piece_code(match[1].lower()) if match[1] else self._pawn
             return ANY, DROP, piece, ANY, ANY, self._squares.get(match[2], ANY), EMPTY
-        if not (match := _STEP.fullmatch(text)) or match[3] == "0":
+        if not (match := _STEP.fullmatch(text)):
             return _NO_MOVE
         letter, file, rank, target, new = match.groups()
         return (
@@ -140,10 +145,6 @@ class Notation:
         promotion = f"={variant.pieces[new].upper()}" if new != EMPTY else ""
         end = variant.names[target_of(move)] + promotion + _CHECK_MARKS[check]
         return start + "x" * captures + end
-
-
-_MAX_TOKEN = 40
-_WHICH = "add the file or rank that the piece starts from, or the piece that it promotes to"
 
 
 def _distinction(origin: str, rivals: int) -> str:
