@@ -179,6 +179,13 @@ def test_a_broken_game_is_a_warning_by_default():
         assert len(list(read_games("g.pgn"))) == 1
 
 
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-8-sig"])
+def test_names_are_the_same_in_latin_1_and_in_utf_8(read, encoding):
+    text = '[White "Hübner"]\n[Black "Réti"]\n\n1. e4 {très} ½-½'
+    (record,), _ = read("g.pgn", text.encode(encoding))
+    assert (record.tags, record.result) == ({"White": "Hübner", "Black": "Réti"}, 0)
+
+
 def test_utf16_is_named_as_the_cause(read):
     records, broken = read("g.pgn", GOOD.encode("utf-16"))
     assert not records

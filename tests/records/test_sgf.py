@@ -100,7 +100,7 @@ def test_both_ways_to_pass(read):
 def test_names_are_read_in_the_games_own_character_set(read):
     text = "(;CA[Shift_JIS]PB[井山])".encode("shift_jis") + "(;PB[é])".encode()
     records, _ = read("g.sgf", text + b"(;CA[nonsense]PB[a])(;PB[b\xff])")
-    assert [record.tags["Black"] for record in records] == ["井山", "é", "a", "b\ufffd"]
+    assert [record.tags["Black"] for record in records] == ["井山", "é", "a", "bÿ"]
 
 
 def test_handicap_stones_are_the_start(read):
@@ -182,3 +182,10 @@ def test_named_rules_need_the_same_board(read):
 def test_variations_may_nest_very_deep():
     Path("g.sgf").write_text("(;SZ[9];B[aa]" + "(;C[x]" * 50_000 + ")" * 50_000 + ")")
     assert next(read_games("g.sgf")).moves == ["A9"]
+
+
+def test_a_null_move_is_not_written_as_a_pass(read):
+    game = '{"game": "go-9x9", "moves": ["0000"], "jumps": {"1": "9/9/9/9/9/9/9/9/9 o"}}'
+    records, _ = read("g.jsonl", game)
+    with pytest.raises(ruleshift.RecordError, match="SGF has no null move"):
+        ruleshift.write_games("g.sgf", records)

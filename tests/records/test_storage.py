@@ -74,6 +74,10 @@ def test_a_users_python_game_has_to_be_named_again(random_record, read):
     assert not records
     assert "rules=" in message
     assert [each.moves for each in read_games("g.jsonl", "mine.py")] == [record.moves]
+    variant = random_record(ruleshift.load("mine.py", pits=3), 0)
+    write_games("g.jsonl", [variant])
+    (again,) = read_games("g.jsonl", "mine.py")
+    assert (again.game.rules.digest, again.moves) == (variant.game.rules.digest, variant.moves)
 
 
 def test_an_archive_names_its_broken_member():
@@ -156,3 +160,17 @@ def test_memory_does_not_grow_with_the_file(name, game):
     Path(name).write_text(game)
     list(read_games(name))
     assert peak(2000) < 1.2 * peak(200) + 100_000
+
+
+def test_a_record_shows_its_moves_as_players_write_them():
+    Path("g.jsonl").write_text(GAME.replace("}", ', "tags": {"Round": "3", "moves": "x"}}'))
+    [record] = read_games("g.jsonl")
+    assert repr(record) == "<Record of tic-tac-toe: b2 a1, result None>"
+    assert record.row() == {
+        "game": "tic-tac-toe",
+        "result": None,
+        "length": 2,
+        "moves": ["b2", "a1"],
+        "start": ruleshift.load("tic-tac-toe").start().fen(),
+        "Round": "3",
+    }

@@ -122,6 +122,10 @@ def player(text: str, game: Game, seed: int = 0) -> Player:
     """The player that PLAYER text names, such as "model:runs/x,nodes=800"."""
     parts = PlayerText(text)
     if parts.kind not in _KINDS:
+        if re.search(r"[/\\]|\.safetensors", parts.text) and not suggestion(parts.kind, _KINDS):
+            raise parts.error(
+                "write model:PATH for a model, or uci:PATH or gtp:PATH for an engine."
+            )
         fix = suggestion(parts.kind, _KINDS) or f" The kinds are: {', '.join(_KINDS)}."
         raise parts.error(f"write KIND[:TARGET][,option=value...].{fix}")
     if seed < 0:

@@ -13,21 +13,15 @@ import json
 from typing import Any
 
 from ruleshift.errors import RecordError, RulesError, suggestion
+from ruleshift.files import check_version
 from ruleshift.games.game import Game, load
 from ruleshift.rules import Rules, bundled_names, read_rules
+from ruleshift.rules.program import SOURCE_HASH, Program
 from ruleshift.rules.ruleset import merged
 
 FORMAT = 1
-_PROGRAM = "python"
 _SOURCE = "the rules in the record"
 _NAME_THEM = "Name its rules, as in read_games(path, rules=...)."
-
-
-def check_version(version: object) -> None:
-    if version != FORMAT:
-        raise RecordError(
-            f"it has format {version!r:.20}, and this ruleshift reads {FORMAT}. Upgrade ruleshift."
-        )
 
 
 def carry(rules: Rules) -> str | dict[str, Any]:
@@ -41,8 +35,7 @@ def carry(rules: Rules) -> str | dict[str, Any]:
                 table = {"name": rules.name, "parent": bundled.name, "changes": changes}
                 return bundled.name if ancestor is rules else table
         changes, ancestor = merged(ancestor.changes, changes), ancestor.parent
-    settings = {} if rules.family == _PROGRAM else rules.settings
-    return {"name": rules.name, "family": rules.family, "changes": settings}
+    return {"name": rules.name, "family": rules.family, "changes": rules.settings}
 
 
 @functools.lru_cache(maxsize=64)
@@ -59,7 +52,7 @@ def parse_object(text: str) -> dict[str, Any]:
         raise RecordError(f"it holds JSON that cannot be read ({error}).") from None
     if not isinstance(data, dict):
         raise RecordError("it holds JSON that is not an object.")
-    check_version(data.get("format", FORMAT))
+    check_version("the record", data.get("format", FORMAT), FORMAT, RecordError)
     return data
 
 
@@ -80,11 +73,26 @@ def _game(text: str) -> Game:
             return load(_bundled(name))
         case {"name": str(name), "parent": str(parent), "changes": dict(changes)}:
             return load(_bundled(parent).child(name, changes, _SOURCE))
+        case {"name": str(name), "family": "python"}:
+            raise RecordError(f"'{name:.60}' is a game written in Python. {_NAME_THEM}")
         case {"name": str(name), "family": str(family), "changes": dict(changes)}:
-            if family == _PROGRAM:
-                raise RecordError(f"'{name:.60}' is a game written in Python. {_NAME_THEM}")
             return load(Rules(name, family, changes, _SOURCE))
     raise RecordError(f"it does not say which game it is. {_NAME_THEM}")
+
+
+def with_parameters(game: Game, data: object) -> Game:
+    """If `game` is a bare `.py` file, it gives the code, and `carry`'s data the parameters."""
+    match data:
+        case {"name": str(name), "family": "python", "changes": dict(changes)}:
+            if isinstance(game.rules, Program) and changes.keys() - {SOURCE_HASH}:
+                return _variant(game, name, json.dumps(changes))
+    return game
+
+
+@functools.lru_cache(maxsize=64)
+def _variant(game: Game, name: str, text: str) -> Game:
+    changes = {key: value for key, value in json.loads(text).items() if key != SOURCE_HASH}
+    return load(game.rules.child(name, changes, _SOURCE))
 
 
 def _bundled(name: str) -> Rules:

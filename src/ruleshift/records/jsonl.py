@@ -10,7 +10,13 @@ import pydantic
 
 from ruleshift.errors import IllegalMove, RecordError
 from ruleshift.games.game import Game
-from ruleshift.records.carried import FORMAT, carried_game, carried_text, parse_object
+from ruleshift.records.carried import (
+    FORMAT,
+    carried_game,
+    carried_text,
+    parse_object,
+    with_parameters,
+)
 from ruleshift.records.line import Line, check_length
 from ruleshift.records.record import NULL_MOVE, NULL_SPELLING, Record
 from ruleshift.records.scanning import MAX_GAME
@@ -61,7 +67,7 @@ def parse(text: str, game: Game | None) -> Record:
         error = errors.errors()[0]
         raise RecordError(f"'{error['loc'][0]}': {error['msg']}.") from None
     check_length(len(fields.moves))
-    game = game or carried_game(fields.game)
+    game = with_parameters(game, fields.game) if game else carried_game(fields.game)
     line = Line(game.position(fields.start) if fields.start else game.start(), len(fields.moves))
     for ply, text in sorted(fields.jumps.items()):
         if not 0 < ply <= len(fields.moves):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ruleshift.games.game import Game, Position
 from ruleshift.games.referee import SWAP, SWAPPED
@@ -10,9 +11,10 @@ from ruleshift.kernel import Array
 NULL_MOVE = SWAP - 1
 """An annotator's way to hand over the turn. No rules allow it, so a jump always follows it."""
 NULL_SPELLING = "0000"
+_SHOWN_MOVES = 12
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Record:
     """A start, the moves from it, and how the game came out."""
 
@@ -37,6 +39,22 @@ class Record:
     def moves(self) -> list[str]:
         """The moves in the game's own spelling."""
         return [_spell(self.game, code) for code in self.codes]
+
+    def row(self) -> dict[str, Any]:
+        """The game and its tags as plain values, for a data frame or a spreadsheet."""
+        own = {
+            "game": self.game.name,
+            "result": self.result,
+            "length": len(self.codes),
+            "moves": self.moves,
+            "start": self.start.fen(),
+        }
+        return own | {name: text for name, text in self.tags.items() if name not in own}
+
+    def __repr__(self) -> str:
+        moves = [_spell(self.game, code) for code in self.codes[:_SHOWN_MOVES]]
+        line = " ".join(moves + ["..."] * (len(self.codes) > _SHOWN_MOVES)) or "no moves"
+        return f"<Record of {self.game.name}: {line}, result {self.result}>"
 
     def positions(self) -> Iterator[Position]:
         """The start, then the position after each move."""

@@ -1,5 +1,6 @@
 """Cutting a stream of any length into tokens, in constant memory."""
 
+import codecs
 import re
 import zlib
 from collections.abc import Iterator
@@ -12,7 +13,17 @@ MAX_GAME = 16_000_000
 """The most characters that are kept of one game."""
 DAMAGE = (OSError, EOFError, zlib.error, TarError)
 """What reading a cut or corrupt file raises."""
+AS_LATIN_1 = "ruleshift.latin-1"
+"""For `errors=`. Most files are now UTF-8, but the standards of PGN and SGF say Latin-1."""
 _CHUNK = 8192
+
+
+def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("latin-1"), error.end
+
+
+codecs.register_error(AS_LATIN_1, _as_latin_1)
 
 
 def scan(stream: TextIO, token: re.Pattern[str]) -> Iterator[re.Match[str]]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import groupby, takewhile
 
+import numpy as np
+
 from ruleshift.errors import RecordError
 from ruleshift.games.boards.board import Point
 from ruleshift.games.game import Game
@@ -169,7 +171,7 @@ class _Walk:
             self.mirrored = text in _MIRRORING_SWAPS
 
     def _play_waiting(self) -> None:
-        line, waiting, self._waiting = self.line, self._waiting, []
+        line, waiting, self._waiting = self.line, np.array(self._waiting, np.int32), []
         played = line.play(waiting)
         while played < len(waiting):
             # Forgetting the past allows play after two passes, and under any ko rule.
@@ -177,7 +179,7 @@ class _Walk:
             self._keep_stones(colour)
             more = line.play(waiting[played:])
             if not more:
-                text = terms.spell_point(self._game, self._board.point(waiting[played]))
+                text = terms.spell_point(self._game, self._board.point(int(waiting[played])))
                 raise _Unplayable(
                     f"move {len(line.codes) + 1}, {COLOURS[colour]}[{text}], is not legal."
                 )

@@ -11,20 +11,21 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 from ruleshift.errors import RecordError
-from ruleshift.records.scanning import MAX_GAME, scan
+from ruleshift.records.scanning import AS_LATIN_1, MAX_GAME, scan
 
 ENCODING = "latin-1"
 _TEXT = r"(?: [^\\\]]++ | \\[\s\S] )*+"
 _NAME = r"[A-Za-z]{1,64}+"
+_NOT_A_MOVE = rf"(?! [BW] \s*+ \[ ) {_NAME}"
 # A move holds no '(', so a game that is cut off in one does not swallow the start of the next.
 _TOKEN = re.compile(
     rf"""
       (?P<open> \( (?= \s*+ ; ) )
     | (?P<close> \) )
     | (?P<nodes> (?: [;\s]++ | [BW] \s*+ \[ [^\](]*+ \]
-                   | (?! [BW] \s*+ \[ ) {_NAME} (?: \s*+ \[ {_TEXT} \] )++ ){{1,1000}}+ )
+                   | {_NOT_A_MOVE} (?: \s*+ \[ {_TEXT} \] )++ ){{1,1000}}+ )
     # A value that never ends is taken whole, or each '(' inside it would search to the end again.
-    | (?P<junk> (?: {_NAME} \s*+ )? \[ {_TEXT} \\? \Z | [^()]++ | \( )
+    | (?P<junk> {_NOT_A_MOVE} \s*+ \[ {_TEXT} \\? \Z | [^()]++ | \( )
     """,
     re.VERBOSE,
 )
@@ -104,7 +105,7 @@ def values(text: str) -> list[str]:
 def read_text(value: str, charset: str) -> str:
     """A value as text. Bytes that do not fit the character set never cost a game."""
     try:
-        text = value.encode(ENCODING).decode(charset, "replace")
+        text = value.encode(ENCODING).decode(charset, AS_LATIN_1)
     except (LookupError, ValueError):
         text = value
     return re.sub(r"\\\n|\\(.)", r"\1", text)

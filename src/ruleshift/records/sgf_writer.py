@@ -4,13 +4,14 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
+from ruleshift.errors import RecordError
 from ruleshift.games.game import Game, Position
 from ruleshift.games.referee import SWAP
 from ruleshift.kernel import Array
 from ruleshift.records import sgf_terms as terms
 from ruleshift.records.carried import carried_text
 from ruleshift.records.line import Line
-from ruleshift.records.record import Record, exchange_sides
+from ruleshift.records.record import NULL_MOVE, Record, exchange_sides
 from ruleshift.records.sgf_syntax import spell_property
 from ruleshift.records.sgf_terms import COLOURS, board_of
 
@@ -22,6 +23,8 @@ _PROPERTY_NAMES = {tag: name for name, tag in terms.TAG_NAMES.items()}
 
 
 def spell(record: Record) -> str:
+    if NULL_MOVE in record.codes:
+        raise RecordError("SGF has no null move. Write a .jsonl file.")
     line = Line(record.start, len(record.codes))
     nodes: list[str] = []
     for end in sorted({*record.jumps, len(record.codes)}):

@@ -15,7 +15,7 @@ from ruleshift.files import replacing
 from ruleshift.games.game import Game, load
 from ruleshift.records import jsonl, pgn, sgf
 from ruleshift.records.record import Record, start_on_record
-from ruleshift.records.scanning import DAMAGE
+from ruleshift.records.scanning import AS_LATIN_1, DAMAGE
 from ruleshift.rules import Rules
 
 
@@ -102,7 +102,9 @@ def read_games(
     on_broken: is told of each game that is left out, by file and number. It may raise the error.
     """
     archive = str(path).lower().endswith(_ARCHIVES)
-    if not Path(path).exists() or Path(path).is_dir():
+    if Path(path).is_dir():
+        raise RecordError(f"{path}: this is a folder. Name a file of games in it.")
+    if not Path(path).exists():
         raise RecordError(f"{path}: there is no such file.")
     if not archive and _suffix(path) not in _FORMATS:
         raise RecordError(
@@ -155,7 +157,7 @@ def _texts(
         for name, stream in files:
             form = _FORMATS[_suffix(name)]
             plain = gzip.GzipFile(fileobj=stream) if _compressed(name) else stream
-            lines = io.TextIOWrapper(plain, form.ENCODING, errors="replace")
+            lines = io.TextIOWrapper(plain, form.ENCODING, errors=AS_LATIN_1)
             for number, text in enumerate(form.split(lines), 1):
                 yield (where := f"{name}, game {number}"), form, text
     except DAMAGE as error:

@@ -58,7 +58,8 @@ def parse(betza: str) -> tuple[Term, ...]:
     text = "".join(betza.split())
     if rest := _TERM.sub("", text):
         raise BetzaError(
-            f"'{rest}' is not part of a move; each is lower-case modifiers, then a capital letter"
+            f"'{rest}' is not part of a move; each is lower-case modifiers, then a capital letter. "
+            "BN moves as a bishop or a knight, and fmW one square forward without capturing"
         )
     return tuple(term for parts in _TERM.findall(text) for term in _terms(*parts))
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from ruleshift.errors import RulesError
 from ruleshift.rules.ruleset import Rules
 
+SOURCE_HASH = "source_hash"
+
 
 @dataclass(frozen=True)
 class Program(Rules):
@@ -16,7 +18,7 @@ class Program(Rules):
 
 def read_program(name: str, text: str, source: str) -> Program:
     digest = hashlib.sha256(text.encode()).hexdigest()
-    return Program(name, "python", {"source_hash": digest}, source, text=text)
+    return Program(name, "python", {SOURCE_HASH: digest}, source, text=text)
 
 
 def split_program(rules: Rules) -> tuple[Program, Rules]:
