@@ -83,6 +83,8 @@ def trunk_shape(file: ModelFile) -> tuple[int, int]:
         raise damaged(file.source)
     while shapes.get(f"blocks.{depth}.first.convolution.weight") == (stem[0], stem[0], 3, 3):
         depth += 1
+    if not depth:
+        raise damaged(file.source)
     return stem[0], depth
 
 
