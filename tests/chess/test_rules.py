@@ -27,6 +27,31 @@ def test_changes_combine_in_three_lines():
     assert {"e4e6", "e4d4"} <= set(after("e4 a6", rules="pawn-sideways", double_step="*").moves())
 
 
+def test_a_king_is_not_captured_en_passant():
+    fen, king = "4k3/8/8/8/3p4/8/4K3/8 w - - 0 1", {"pieces": {"k": "KifmnD"}}
+    assert "d4e3" not in after("e2e4", fen, **king).moves()
+    assert "d4e3" in after("e2e4", fen, **king, royal="").moves()
+
+
+def test_the_move_number_stops_where_a_fen_can_still_hold_it():
+    position = after("e8e7", "4k3/8/8/8/8/8/8/R3K3 b - - 0 1000000")
+    assert position.game.position(position.fen()).fen().endswith(" 1 1000000")
+
+
+def test_a_second_kind_of_pawn_captures_under_its_letter():
+    position = after("Bxd5", "4k3/8/8/3p4/4B3/8/8/4K3 w - - 0 1", pawns="pb")
+    assert position.fen().startswith("4k3/8/8/3B4/8/")
+
+
+def test_more_moves_than_there_is_room_for_are_refused_and_never_dropped():
+    keys = {"pieces": dict.fromkeys("pnbrqk", "fWfF"), "royal": "", "pawns": ""}
+    game = ruleshift.load("chess", **keys, start="p7/8/8/8/8/8/8/P7 w")
+    crowd = game.position("p7/8/8/PPPPPPPP/8/PPPPPPPP/8/PPPPPPPP b")  # White would have 66.
+    assert game.family.max_moves == 50
+    with pytest.raises(ruleshift.PositionError, match="more legal moves than these rules"):
+        crowd.play("a8a7")
+
+
 def test_repetition_counts_castling_rights():
     position = after("Nf3 Nf6 Rg1 Rg8 Rh1 Rh8 Rg1 Rg8 Rh1 Rh8")
     assert position.result is None
@@ -116,6 +141,10 @@ def test_a_position_with_more_moves_than_the_buffers_is_refused():
         ({"pieces": {"q": False}}, "'back_rank' has 'q'"),
         ({"promotion": {"to": "qx"}}, "'promotion.to' names 'x'"),
         ({"promotion": {"to": "k"}}, "only one king"),
+        ({"pawns": "pk"}, "'pawns' has a royal piece"),
+        ({"promotion": {"upgrades": {"k": "q"}}}, "without a king"),
+        ({"promotion": {"upgrades": {"q": "k"}}}, "a second king"),
+        ({"promotion": {"upgrades": {"p": "q"}}}, "repeats a choice in 'promotion.to'"),
         ({"royal": "kq", "promotion": {"to": "r"}}, "more than one king"),
         ({"double_step": "rank2"}, "'double_step' has 'rank2'"),
         ({"double_step": 2}, "should be text in quotes"),

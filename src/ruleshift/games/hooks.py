@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from ruleshift.kernel import Array, hook
+from ruleshift.errors import PositionError
+from ruleshift.kernel import Array, hook, inline
 from ruleshift.kernel.dice import random_below
 
 ONGOING = 2
@@ -22,6 +23,17 @@ ONGOING = 2
 UNCOUNTED = -1
 """A move count that has not been worked out."""
 NO_MOVE = -1
+
+
+@inline
+def check_room(count: int, room: int) -> int:
+    """Return a count of moves, if all of them fitted in their array."""
+    if count > room:
+        raise PositionError(
+            "a position has more legal moves than these rules leave room for. "
+            "To play with so many pieces, give them in the rules' 'start'."
+        )
+    return count
 
 
 # ---- Required
@@ -155,7 +167,7 @@ def reversible_plies(tables: Any, state: Array) -> int:
 @hook
 def playout_move(tables: Any, state: Array, history: Array, moves: Array, dice: Array) -> int:
     """A random move for a playout, or NO_MOVE when there is none. `moves` is scratch."""
-    count = min(legal_moves(tables, state, history, moves), len(moves))
+    count = check_room(legal_moves(tables, state, history, moves), len(moves))
     return moves[random_below(dice, count)] if count > 0 else NO_MOVE
 
 

@@ -16,6 +16,7 @@ from ruleshift.kernel import Array, as_int, entry, inline, kernel
 from ruleshift.kernel.bits import leading_zeros
 from ruleshift.kernel.dice import scramble
 from ruleshift.solving.sketches.contract import (
+    EVERYWHERE,
     MOST_CREDIT,
     NO,
     NO_KEY,
@@ -121,7 +122,7 @@ def _assess(sketch: Any, work: Search, history: Array, at: np.uint64, ply: int) 
     question = node.need + 1
     if status.horizon != NO_HORIZON:
         if ply == status.horizon:
-            return (NO if node.claims else YES), -1
+            return (NO if node.claims else YES), EVERYWHERE
         question += (status.horizon - ply) * 4 + node.claims * 2
     place, check = keys(sketch, state, before)
     node.place = NO_KEY
@@ -176,7 +177,7 @@ def _enter(sketch: Any, work: Search, history: Array, ply: int, at: int, first: 
     """Open the frame of the node `at`, whose children go on the stack from `first`."""
     frame, need = work.frames[np.uint64(ply)], np.uint64(work.nodes[np.uint64(at)].need)
     frame.node, frame.first, frame.end = at, first, first
-    frame.answer, frame.zone, frame.needed, frame.began = NO, 0, -1, work.status[0].nodes
+    frame.answer, frame.zone, frame.needed, frame.began = NO, 0, EVERYWHERE, work.status[0].nodes
     _make_children(sketch, work, history, ply)
     for i in range(first, frame.end):
         if frame.answer == YES:

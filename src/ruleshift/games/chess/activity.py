@@ -34,7 +34,6 @@ _MAPS = Struct(
         ("reach", np.uint64, (MAX_SQUARES, 2)),
         # [colour, tier]: the squares attacked by that colour's pieces of a lower tier.
         ("below", np.uint64, (2, TIERS + 1, 2)),
-        ("pawns", np.uint64, (2, 2)),
         ("twice", np.uint64, (2, 2)),  # the squares that a colour attacks twice
     ]
 )
@@ -86,15 +85,19 @@ def fill_activity(variant: Variant, t: Record, features: Features) -> None:
 
 
 @inline
+def pawns_of(s: Record, colour: int) -> Squares:
+    return get(s.side, colour) & get(s.pawns)
+
+
+@inline
 def map_side(t: Record, s: Record, colour: int, maps: Record) -> None:
     """Fill in one colour's part of `maps`."""
-    army, occupied = get(s.side, colour), get(s.occupied)
-    pawns, once, twice = army & get(s.pawns), NONE, NONE
+    army, pawns, occupied = get(s.side, colour), pawns_of(s, colour), get(s.occupied)
+    once = twice = NONE
     for square in members(pawns):
         found = get(t.leaps, s.board[square], square)
         twice |= once & found
         once |= found
-    put(pawns, maps.pawns, colour)
     put(NONE, maps.below, colour, 0)
     put(once, maps.below, colour, 1)
     for tier in range(2, TIERS + 1):
@@ -118,9 +121,9 @@ def freedom(squares: Squares) -> int:
 
 
 @inline
-def pawn_way(t: Record, maps: Record, colour: int, square: int) -> int:
+def pawn_way(t: Record, s: Record, colour: int, square: int) -> int:
     """2 for a passed pawn, 1 if no enemy pawn is ahead on its own file, else 0."""
-    guards = get(t.ahead, colour, square) & get(maps.pawns, colour ^ 1)
+    guards = get(t.ahead, colour, square) & pawns_of(s, colour ^ 1)
     return as_int(not guards) + as_int(not guards & get(t.own_file, square))
 
 
@@ -146,7 +149,7 @@ def _checkers(t: Record, s: Record, maps: Record, colour: int, king: int, safe: 
 
 @inline
 def _structure(t: Record, s: Record, maps: Record, colour: int, square: int, way: int) -> int:
-    own = get(maps.pawns, colour)
+    own = pawns_of(s, colour)
     blocked = bool(get(t.front, colour, square) & get(s.occupied))
     friends = as_int(bool(own & get(t.next_files, square))) + bool(own & get(t.abreast, square))
     index = ((t.rank[colour, square] * 3 + way) * 2 + blocked) * 3 + friends
@@ -161,7 +164,7 @@ def _safety(t: Record, s: Record, maps: Record, colour: int, square: int) -> int
     weak = attacks & get(t.leaps, NEIGHBOURS, square) & ~get(maps.twice, colour)
     safe = (weak & get(maps.twice, colour ^ 1) | ~get(s.attacks, colour)) & ~get(s.side, colour ^ 1)
     checks = min(_checkers(t, s, maps, colour, square, safe), 2)
-    shelter = min(size(around & get(maps.pawns, colour)), 2)
+    shelter = min(size(around & pawns_of(s, colour)), 2)
     return ((min(size(flights), 2) * 4 + min(size(weak), 3)) * 3 + checks) * 3 + shelter
 
 
@@ -189,7 +192,7 @@ def tension(t: Record, s: Record, maps: Record) -> int:
 def _activity(t: Record, s: Record, maps: Record, colour: int, square: int) -> int:
     found, unsafe = get(maps.reach, square), get(maps.below, colour ^ 1, t.tier[s.board[square]])
     aim = min(size(found & get(t.around, colour ^ 1, s.king[colour ^ 1])), 2)
-    open_file = not get(maps.pawns, colour) & get(t.own_file, square)
+    open_file = not pawns_of(s, colour) & get(t.own_file, square)
     free = freedom(found & ~(get(s.side, colour) | unsafe))
     harried = max(2 * has(unsafe, square), _outnumbered(maps, colour, square))
     return ((free * 3 + aim) * 3 + harried) * 2 + open_file
@@ -209,9 +212,9 @@ def _write(
 def describe_side(t: Record, s: Record, maps: Record, owner: int, out: Array) -> None:
     """Fill the slots of the squares of the mover's pieces (owner 0), or of the other side's."""
     colour = s.colour & 1 ^ owner
-    pawns = get(maps.pawns, colour)
+    pawns = pawns_of(s, colour)
     for square in members(pawns):
-        way = pawn_way(t, maps, colour, square)
+        way = pawn_way(t, s, colour, square)
         _write(t, s, owner, square, _structure(t, s, maps, colour, square, way), way >> 1, out)
     for square in members(get(s.side, colour) ^ pawns):
         if t.royal[s.board[square]]:

@@ -21,6 +21,7 @@ from ruleshift.games.chess.layout import (
 )
 from ruleshift.games.chess.play import make, rebuild
 from ruleshift.games.chess.sets import get
+from ruleshift.games.hooks import check_room
 from ruleshift.kernel import Array, as_int, entry, inline, kernel
 
 ANY = -1
@@ -86,7 +87,7 @@ def fit(t: Record, s: Record, move: int, pattern: Array) -> int:
     # "d5" is never the capture exd5, whose file is always written.
     aslant = origin_of(move) % t.width != target % t.width
     takes = sort == EN_PASSANT or s.board[target] != EMPTY
-    if t.pawn[s.board[origin_of(move)]] and pattern[FILE] == ANY and aslant and takes:
+    if pattern[PIECE] == t.unnamed_pawn and pattern[FILE] == ANY and aslant and takes:
         return MISFIT
     return FIT if pattern[NEW] == new else LOOSE_FIT if pattern[NEW] == EMPTY else MISFIT
 
@@ -124,9 +125,7 @@ def follow(tables: ChessTables, state: Array, patterns: Array, found: Array, mov
     t, s = tables_of(tables.memory), state_of(state)
     count = generate(t, s, moves)
     for ply in range(len(patterns)):
-        if count > len(moves):
-            raise RuntimeError("a position has more legal moves than the game declared")
-        move = best_fit(t, s, patterns[ply], moves, count)
+        move = best_fit(t, s, patterns[ply], moves, check_room(count, len(moves)))
         found[ply, MOVE] = move
         if move < 0:
             return ply

@@ -137,6 +137,8 @@ def skipped_squares(t: Record, start: int, end: int) -> Squares:
 @kernel
 def add_en_passant(t: Record, s: Record, moves: Array, count: int) -> int:
     us, occupied = as_int(s.colour), get(s.occupied)
+    if has(get(s.guards), s.skipper):  # A royal piece is never captured.
+        return count
     skipped = skipped_squares(t, as_int(s.skipped_from), as_int(s.skipper))
     for target in members(skipped & get(s.attacks, us) & get(t.en_passant, us) & ~occupied):
         for origin in members(get(s.side, us) & get(t.sources, us, target)):
@@ -241,7 +243,7 @@ def add_captures(t: Record, s: Record, best_only: bool, moves: Array, count: int
     return count
 
 
-@kernel
+@inline
 def compulsory_moves(t: Record, s: Record, moves: Array) -> int:
     """The drops or captures that the mover must choose from; 0 when the choice is free."""
     count = add_drops(t, s, moves, 0) if t.must_drop else 0
@@ -264,10 +266,9 @@ def generate(t: Record, s: Record, moves: Array) -> int:
     """Write the legal moves, and return how many there are."""
     if s.reason != UNDECIDED:
         return 0
-    if t.must_drop or t.must_capture:
-        count = compulsory_moves(t, s, moves)
-        if count > 0:
-            return count
+    count = compulsory_moves(t, s, moves)
+    if count > 0:
+        return count
     count = add_steps(t, s, get(s.side, s.colour), ALL, False, moves, 0)
     if s.skipper != NO_SQUARE:
         count = add_en_passant(t, s, moves, count)

@@ -34,10 +34,9 @@ OFF_CENTRE, CLOSE = 2.0, 2.0
 def captures_and_promotions(t: Record, s: Record, moves: Array) -> int:
     if s.reason != UNDECIDED:
         return 0
-    if t.must_drop or t.must_capture:
-        count = compulsory_moves(t, s, moves)
-        if count > 0:
-            return count
+    count = compulsory_moves(t, s, moves)
+    if count > 0:
+        return count
     count = add_captures(t, s, True, moves, 0)
     pawns = get(s.side, s.colour) & get(s.pawns) & get(t.pawn_brink, s.colour)
     if pawns:
@@ -48,9 +47,8 @@ def captures_and_promotions(t: Record, s: Record, moves: Array) -> int:
 @hooks.forcing_moves.register(ChessTables)
 @inline
 def forcing_moves(tables: ChessTables, state: Array, history: Array, moves: Array) -> int:
-    return min(
-        captures_and_promotions(tables_of(tables.memory), state_of(state), moves), len(moves)
-    )
+    count = captures_and_promotions(tables_of(tables.memory), state_of(state), moves)
+    return hooks.check_room(count, len(moves))
 
 
 @inline

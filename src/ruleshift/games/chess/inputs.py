@@ -62,9 +62,9 @@ CLOCK_STAGES = 5
 WAIT_STAGES = 4
 NO_VICTIM, CHEAPER, EQUAL, DEARER = range(4)
 # Sets that describe moves. Those before them are `prey`'s.
-ATTACKED, SUPPORTED = TIERS, TIERS + 1
-set_words = stack_array(2 * (TIERS + 3), np.uint64)
-sets_of = Struct([("sets", np.uint64, (TIERS + 3, 2))]).view
+ATTACKED, SUPPORTED, DEFENDED, SETS = range(TIERS, TIERS + 4)
+set_words = stack_array(2 * SETS, np.uint64)
+sets_of = Struct([("sets", np.uint64, (SETS, 2))]).view
 
 
 def _laid_out(variant: Variant, t: Record, blocks: list[Block], slots: int) -> Features:
@@ -249,7 +249,7 @@ def describe_moves(tables: ChessTables, state: Array, moves: Array, count: int, 
     prey(t, s, sets)
     put(get(s.attacks, us ^ 1), sets, ATTACKED)
     put(get(s.support), sets, SUPPORTED)
-    put(get(s.attacks, us), sets, SUPPORTED + 1)
+    put(get(s.attacks, us), sets, DEFENDED)
     kings, around = get(s.guards) & get(s.side, us ^ 1), get(t.around, us ^ 1, s.king[us ^ 1])
     for i in range(count):
         move = as_int(moves[i])
@@ -273,7 +273,7 @@ def describe_moves(tables: ChessTables, state: Array, moves: Array, count: int, 
         tactic = (((t.trade[piece, victim] * 3 + danger) * 2 + support) * 3 + escape) * 2
         threats, aim = min(size(found & get(sets, tier)), 2), min(size(found & around), 2)
         if t.pawn[piece]:
-            scope = pawn_way(t, maps, us, target)
+            scope = pawn_way(t, s, us, target)
         else:
             scope = freedom(found & ~(get(s.side, us) | unsafe))
         out[i, 0] = t.to_feature[piece] + t.seen[us, target]

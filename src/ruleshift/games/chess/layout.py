@@ -100,8 +100,8 @@ TABLES = Struct(
         ("trade", np.uint8, (PIECES, PIECES)),  # how a victim compares with its capturer
         ("mirror", np.uint8, 128),
         ("promotions", np.uint8, (2, 32)),  # a pawn's choices, best first, ended by EMPTY
-        ("white_pieces", np.uint8, PIECES // 2),  # every form in use, ended by EMPTY
-        ("hand_pieces", np.uint8, 32),  # likewise, those that a hand can hold
+        ("hand_pieces", np.uint8, 32),  # those that a hand can hold, as White's, ended likewise
+        ("unnamed_pawn", np.uint8),  # the piece that SAN writes without a letter, if there is one
         ("line_steps", np.int32, 4),
         ("castling_files", np.int32, 2),  # queenside, kingside
         *((name, np.uint8, 2) for name in ("has_king", "may_pass", "flag_race")),

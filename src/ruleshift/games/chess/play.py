@@ -29,7 +29,7 @@ from ruleshift.games.chess.sets import NONE, get, has, members, only, put
 from ruleshift.kernel import Array, as_int, inline, kernel
 from ruleshift.kernel.dice import scramble
 
-MAX_CLOCK = 60_000
+MAX_CLOCK, MAX_MOVE_NUMBER = 60_000, 1_000_000
 """Counters stop here, short of overflowing."""
 IN_HAND = 128
 """The square that a piece in hand is hashed on. Keys add up, so that two of them do not cancel."""
@@ -168,7 +168,7 @@ def make(t: Record, s: Record, move: int) -> None:
             castle(t, s, origin_of(move), target_of(move))
         elif sort == DROP:
             drop(t, s, new_piece_of(move) | as_int(s.colour), target_of(move))
-    s.number += s.colour
+    s.number = min(s.number + as_int(s.colour), MAX_MOVE_NUMBER)
     s.colour ^= 1
     survey(t, s)
     settle_en_passant(t, s)

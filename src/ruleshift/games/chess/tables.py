@@ -7,6 +7,7 @@ import numpy as np
 from ruleshift.games.chess.gaits import Gait, as_sets, lay_out, words
 from ruleshift.games.chess.layout import (
     COLOUR_BOUND,
+    EMPTY,
     EVERY_PIECE,
     EX_PAWN,
     LEADER,
@@ -164,16 +165,12 @@ class Tables:
                 t.upgrade[piece] = piece_code(letter, colour, UPGRADED)
             elif letter not in v.pawns:
                 continue
-            reach = lay_out(
-                v.terms[letter], 1 - 2 * colour, v.width, v.height, v.double_step[colour]
-            )
-            near = (reach.everything & t.zone[colour]).any(axis=1)
+            near = (v.reach(letter, colour) & t.zone[colour]).any(axis=1)
             t.brink[piece] = as_sets(near[np.newaxis])[0]
             if letter in v.pawns:
                 t.pawn_brink[colour] |= t.brink[piece]
             t.brink[piece] |= t.zone[colour]
-        whites = [piece for piece in v.pieces if piece & 1 == WHITE]
-        t.white_pieces[: len(whites)] = whites
+        t.unnamed_pawn = piece_code(v.pawns[0]) if v.pawns else EMPTY
 
     def _fill_drops(self) -> None:
         v, t, drops = self.variant, self.t, self.variant.settings.drops

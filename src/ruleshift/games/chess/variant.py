@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable
 
 from ruleshift.errors import RulesError
+from ruleshift.games.chess.gaits import lay_out
 from ruleshift.games.chess.layout import (
     BLACK,
     EX_PAWN,
@@ -18,6 +19,7 @@ from ruleshift.games.chess.layout import (
 from ruleshift.games.chess.sets import Squares, members
 from ruleshift.games.chess.settings import ChessSettings, Mirrored, Sides
 from ruleshift.games.family import checked
+from ruleshift.kernel import Array
 from ruleshift.rules import Rules
 from ruleshift.rules.betza import BetzaError, Term, parse
 
@@ -47,6 +49,7 @@ class Variant:
         """The pieces that a hand can hold."""
         if keys.drops.allowed or keys.drops.captured:
             self.hand_letters = [x for x in self.letters if x not in self.royal]
+        self._check_promotions()
         if keys.repetitions == 1:
             raise self.error("repetitions", "should be 2 or more, or 0 to switch the rule off")
 
@@ -165,8 +168,6 @@ class Variant:
     def _read_promotions(self) -> None:
         promotion = self.settings.promotion
         self.promotions = self.chosen_by_side("promotion.to", promotion.to)
-        if set(self.royal) & {*self.promotions[WHITE], *self.promotions[BLACK]}:
-            raise self.error("promotion.to", "names a royal piece, but a side has only one king")
         self.upgrades: dict[str, str] = {}
         for name, text in promotion.upgrades.items():
             key = f"promotion.upgrades.{name}"
@@ -175,6 +176,24 @@ class Variant:
             self.upgrades |= {old: new for old in self.chosen(key, name) for new in results}
         if self.upgrades or (self.pawns and any(self.promotions)):
             self._warn_if_off_board(promotion.region, self.zone, "promotion region", "promotes")
+
+    def _check_promotions(self) -> None:
+        """No promotion may take a side's king away, give it a second, or repeat another."""
+        royal, choices = set(self.royal), {*self.promotions[WHITE], *self.promotions[BLACK]}
+        instead = "To let kings change, use 'extinction.royal' in place of 'royal'"
+        if royal & choices:
+            raise self.error("promotion.to", "names a royal piece, but a side has only one king")
+        if choices and royal & set(self.pawns):
+            raise self.error("pawns", f"has a royal piece, which promotion would end. {instead}")
+        renewable = {*choices, *self.hand_letters, *self.upgrades.values()} - royal
+        for old, new in self.upgrades.items():
+            key = f"promotion.upgrades.{old}"
+            if old in royal and new not in royal:
+                raise self.error(key, f"would leave its side without a king. {instead}")
+            if old in renewable and new in royal:
+                raise self.error(key, f"could give a side a second king. {instead}")
+            if old in self.pawns and new in choices:
+                raise self.error(key, "repeats a choice in 'promotion.to'. Remove one of them")
 
     def _piece_forms(self) -> dict[int, str]:
         forms = {piece_code(letter): letter for letter in self.letters}
@@ -186,6 +205,11 @@ class Variant:
     def room(self, letter: str, colour: int) -> Squares:
         """Where a piece may go."""
         return self.confined[letter][colour] if letter in self.confined else self.board
+
+    def reach(self, letter: str, colour: int) -> Array:
+        """uint64[squares, 2]: all that a piece could reach from each square, by any move."""
+        home = self.double_step[colour]
+        return lay_out(self.terms[letter], 1 - 2 * colour, self.width, self.height, home).everything
 
     @functools.cached_property
     def regions(self) -> list[Region]:

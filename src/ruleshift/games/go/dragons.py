@@ -30,7 +30,7 @@ REACH = 4
 ONE_EYE, LIKELY_ALIVE, ROOMY, TWO_EYES = 2, 4, 6, 7
 """Levels of `eyes`. Up to 4 they count half eyes; from ROOMY a dragon is taken to be safe."""
 ROOMS, RIVALS = 5, 5
-SAFE_RIVALS, STRONG_RIVALS = 0, 1
+STRONG_RIVALS = 1
 SAFE_STRENGTH = 10_000
 
 DRAGON_FIELDS = [
