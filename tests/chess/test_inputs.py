@@ -3,9 +3,9 @@
 import chess
 import numpy as np
 import pytest
-from probes import answers, random_game
 
 import ruleshift
+from benchmarks.probes import answers, random_game
 
 TIER = {"P": 0, "N": 1, "B": 1, "R": 2, "Q": 3, "K": 3}
 FREEDOM_STEPS = [1, 2, 3, 5, 7, 10, 14]

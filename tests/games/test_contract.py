@@ -5,8 +5,8 @@ import random
 from collections import Counter
 
 import pytest
-from probes import answers, forgetful, random_game, reflected
 
+from benchmarks.probes import answers, forgetful, random_game, reflected
 from ruleshift.games.game import load
 from ruleshift.games.hooks import NO_MOVE, ONGOING
 from ruleshift.rules import bundled_names

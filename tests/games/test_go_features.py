@@ -7,8 +7,8 @@ from collections import Counter
 import go_survey
 import pytest
 from facts import cell_facts, decoded, move_facts
-from probes import answers, forgetful, reflected
 
+from benchmarks.probes import answers, forgetful, reflected
 from ruleshift.games.game import load
 from ruleshift.games.go import survey
 from ruleshift.games.go.groups import NO_POINT, header_of

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from probes import random_game
 
+from benchmarks.probes import random_game
 from ruleshift.games.game import load
 from ruleshift.games.go.local import LIBERTIES, REACH, SHAPES, SIDE
 from ruleshift.games.go.move_features import SLOTS

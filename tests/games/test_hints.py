@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from facts import cell_facts, decoded, move_facts
-from probes import answers, random_game, reflected
 
+from benchmarks.probes import answers, random_game, reflected
 from ruleshift.games import hooks
 from ruleshift.games.game import Position, load
 from ruleshift.games.hooks import NO_MOVE
