@@ -3,7 +3,8 @@
 import functools
 
 import numpy as np
-from probes import answers
+
+from benchmarks.probes import answers
 
 
 def decoded(layout, index):
