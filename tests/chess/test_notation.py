@@ -9,7 +9,7 @@ BUSY = "r3k2r/1P6/8/3pP3/8/8/8/RN2KN1R w KQkq d6 0 20"
 
 
 def san(position, move):
-    return position.game.family.san(position.state, position.code(move), position.history)
+    return position.game.family.spell_san_line(position.state, [position.code(move)])[0]
 
 
 @pytest.mark.parametrize(
@@ -127,3 +127,17 @@ def test_fens_are_read_in_their_usual_dialects(rules, text, expected):
 def test_a_bad_fen_gets_its_reason(text, message):
     with pytest.raises(ruleshift.PositionError, match=message):
         ruleshift.load("chess").position(text)
+
+
+@pytest.mark.parametrize(
+    ("keys", "fen", "names"),
+    [
+        ({"self_capture": True, "chess960": True}, "R5KR", {"g1a1", "O-O", "g1h1"}),
+        ({"castling_queenside": "d", "castling_kingside": "d"}, "R3K2R", {"e1a1", "e1h1"}),
+        ({"pieces": {"k": "KismD"}, "double_step": "*1"}, "R3K2R", {"e1a1", "e1h1", "e1g1"}),
+    ],
+)
+def test_castling_never_has_the_name_of_another_move(keys, fen, names):
+    moves = ruleshift.load("chess", **keys).position(f"4k3/8/8/8/8/8/8/{fen} w KQ").moves()
+    assert len(set(moves)) == len(moves)
+    assert names <= set(moves)

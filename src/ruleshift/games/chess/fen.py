@@ -30,14 +30,13 @@ from ruleshift.games.chess.layout import (
     state_of,
     tables_of,
 )
-from ruleshift.games.chess.play import MAX_CLOCK
+from ruleshift.games.chess.play import MAX_CLOCK, MAX_MOVE_NUMBER
 from ruleshift.games.chess.sets import get, has, members
 from ruleshift.games.chess.settings import MAX_COUNT
 from ruleshift.games.chess.variant import COLOURS, FILES, Variant
 from ruleshift.kernel import Array
 
 MAX_LENGTH = 2000
-MAX_MOVE_NUMBER = 1_000_000
 SIDES = ("White", "Black")
 _CELL = re.compile(r"[0-9]+|\+?[A-Za-z]~?|.")
 _PLACEMENT = re.compile(r"([^\[\]]*)(?:\[([^\[\]]*)\])?")

@@ -16,7 +16,6 @@ from ruleshift.games.chess.layout import (
     EMPTY,
     NORMAL,
     PASS,
-    QUIET,
     UPGRADED,
     ChessTables,
     new_piece_of,
@@ -29,7 +28,7 @@ from ruleshift.games.chess.layout import (
     target_of,
 )
 from ruleshift.games.chess.sets import get, has
-from ruleshift.games.chess.variant import FILES, Variant
+from ruleshift.games.chess.variant import COLOURS, FILES, Variant
 from ruleshift.kernel import Array
 
 Pattern = tuple[int, ...]
@@ -65,18 +64,25 @@ class Notation:
         if sort_of(move) == DROP:
             return f"{piece_letter(new).upper()}@{names[target]}"
         if sort_of(move) == CASTLE:
-            target = self._castling_target(origin, target)
+            return self._castling(origin, target)
         suffix = "" if new == EMPTY else "+" if new & UPGRADED else piece_letter(new)
         return names[origin] + names[target] + suffix
 
-    def _castling_target(self, king: int, rook: int) -> int:
-        """The king's destination, or the rook's square where that could be mistaken for a step."""
-        variant, t = self._variant, tables_of(self._tables.memory)
-        colour = int(king >= variant.width)
-        end, _ = castled_squares(t, colour, king, rook)
-        kings = [piece_code(letter, colour) for letter in variant.castling_kings[colour]]
-        is_step = any(has(get(t.span, QUIET + piece, king), end) for piece in kings)
-        return rook if variant.settings.chess960 or is_step or end == king else end
+    def _castling(self, king: int, rook: int) -> str:
+        """The first of the king's move, king takes rook and O-O that no other move can share."""
+        v, t = self._variant, tables_of(self._tables.memory)
+        end, _ = castled_squares(t, int(king >= v.width), king, rook)
+        steps = 0
+        for colour in COLOURS:
+            if has(v.rank(colour * (v.height - 1)), king):
+                for letter in v.castling_kings[colour]:
+                    steps |= get(v.reach(letter, colour), king)
+        one_end = t.castling_files[0] == t.castling_files[1]
+        if not (v.settings.chess960 or one_end or end == king or has(steps, end)):
+            return v.names[king] + v.names[end]
+        if not (v.settings.self_capture and has(steps, rook)):
+            return v.names[king] + v.names[rook]
+        return "O-O" if rook > king else "O-O-O"
 
     def read_move(self, state: Array, text: str) -> int | None:
         played, found = self._follow(state, [self._pattern(text)])
