@@ -9,10 +9,12 @@ HAS_GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)
 demo: .venv/.installed
 	$(BIN)/ruleshift study torpedo --minutes 3
 
+# Checking types as if on Windows finds every POSIX-only call.
 test: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/mypy --platform win32
 	$(BIN)/pytest -q -n auto --dist loadfile
 	@command -v chromium >/dev/null || echo "The browser tests were skipped. To run them, put" \
 	  "chromium on PATH: 'apt install chromium' or 'dnf install chromium', or link to Chrome."
