@@ -17,7 +17,7 @@ import ray
 from ray.exceptions import AuthenticationError, RayError, RayTaskError
 
 from ruleshift.compute.cargo import Hold
-from ruleshift.compute.pool import Pool, Worker, WorkerLost
+from ruleshift.compute.pool import PATIENCE_SECONDS, Pool, Worker, WorkerLost
 from ruleshift.compute.station import Parcel
 from ruleshift.compute.version import exact_version
 from ruleshift.errors import InputError
@@ -100,8 +100,9 @@ def _free_resources(address: str) -> dict[str, float]:
 
 def _greet(address: str, actors: list["_Actor"]) -> None:
     """Wait for the workers for as long as they keep coming, and check each one's version."""
-    waiting, end = {each.greeting: each for each in actors}, time.monotonic() + FIRST_SECONDS
-    while waiting and time.monotonic() < end:
+    waiting, began = {each.greeting: each for each in actors}, time.monotonic()
+    end, end_without_any = began + FIRST_SECONDS, began + PATIENCE_SECONDS
+    while waiting and time.monotonic() < (end if len(waiting) < len(actors) else end_without_any):
         for greeting in wait(waiting, POLL_SECONDS, FIRST_COMPLETED).done:
             waiting.pop(greeting).is_ready()
             end = max(end, time.monotonic() + NEXT_SECONDS)

@@ -28,8 +28,8 @@ SPLIT, FINE_SPLIT = (0.0, 0.7, 1.0), (0.0, 0.45, 0.75, 0.92, 1.0)
 FINE_FROM = 16
 """Indices for each worker. With fewer, the further messages would cost more than they save."""
 MOST_TRIES = 4
-PATIENCE_SECONDS = 25.0
-"""How long to wait for a worker to take the place of the last."""
+PATIENCE_SECONDS = 90.0
+"""How long to wait while there is no worker at all. A busy machine can take 30 s to start one."""
 _run_numbers = itertools.count()
 
 
