@@ -11,6 +11,8 @@ from ruleshift.compute.executor import Executor, Job, Result
 from ruleshift.kernel.stopping import POLL_SECONDS, new_stop_flag
 
 JOBS_PER_THREAD = 8
+BRIEF_SECONDS = 0.05
+"""While jobs are this short, one waits for each thread: handing it over would take too long."""
 
 
 def core_count() -> int:
@@ -29,23 +31,27 @@ class Threads(Executor):
     ) -> Generator[Result, None, None]:
         stop, waiting = new_stop_flag(), iter(jobs)
         started: deque[Future[Result]] = deque()
-        running: set[Future[Result]] = set()
-        pool = ThreadPoolExecutor(self.threads)
+        running: dict[Future[Result], float] = {}
+        pool, room = ThreadPoolExecutor(self.threads), self.threads
         try:
             while True:
-                while len(running) < self.threads and (job := next(waiting, None)):
+                while len(running) < room and (job := next(waiting, None)):
                     started.append(pool.submit(job, stop))
-                    running.add(started[-1])
+                    running[started[-1]] = time.monotonic()
                 while started and started[0] not in running:
                     yield started.popleft().result()
                 if not running:
                     return
-                running = wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done
+                done = wait(running, POLL_SECONDS, FIRST_COMPLETED).done
+                is_brief = time.monotonic() - min(running.values()) < BRIEF_SECONDS
+                room = self.threads * (2 if is_brief else 1)
+                for future in done:
+                    del running[future]
                 if stop_at is not None and time.monotonic() >= stop_at:
                     stop[0] = 1
         finally:
             stop[0] = 1
-            pool.shutdown(wait=False)
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def split(self, indices: range) -> list[range]:
         size = max(1, math.ceil(len(indices) / (JOBS_PER_THREAD * self.threads)))
