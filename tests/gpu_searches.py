@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import probes
 import torch
 from networks import random_model
 
 import ruleshift
+from benchmarks import probes
 from ruleshift.kernel.dice import new_dice
 from ruleshift.kernel.gpu import Gpu
 from ruleshift.kernel.stopping import new_stop_flag

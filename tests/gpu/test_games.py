@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-import probes
 import pytest
 from emulation import games_to_test
 
 import ruleshift
+from benchmarks import probes
 from ruleshift.games import referee
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
