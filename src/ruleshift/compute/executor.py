@@ -38,7 +38,7 @@ class Executor(ABC):
     def run(
         self, jobs: Iterable[Job[Result]], stop_at: float | None = None
     ) -> Generator[Result, None, None]:
-        """Yield each job's result once, in order. A job is taken only when it is about to start.
+        """Yield each job's result once, in order. A job is taken only shortly before it starts.
 
         The stop flag is set at `stop_at` (by time.monotonic), and when the caller is interrupted
         or stops listening.

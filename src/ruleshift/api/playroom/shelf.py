@@ -9,11 +9,9 @@ from ruleshift.api.playroom.forms import MAX_TOML, Listed, Source
 from ruleshift.api.rules import without_none
 from ruleshift.errors import RecordError, RulesError, suggestion
 from ruleshift.rules import Rules, bundled_names, read_rules
-from ruleshift.rules.reader import MAX_NESTING, rules_from_toml
+from ruleshift.rules.reader import rules_from_toml
 from ruleshift.rules.ruleset import merged
 
-MAX_DOTS = 2_000
-"""In a line of TOML, whose reader takes time and memory by the square of a dotted key's parts."""
 _GROUPS = {"chess": "Chess", "go": "Go", "hex": "Hex", "connect-four": "In a row",
            "mnk": "In a row"}  # fmt: skip
 
@@ -60,8 +58,6 @@ class Shelf:
         if source.toml is None:
             return self._find("rules", source.key)
         text = source.toml.removeprefix("\ufeff")
-        if any(line.count(".") > MAX_DOTS for line in text.split("\n")):
-            raise RulesError(f"rules: values may nest at most {MAX_NESTING} deep.")
         return rules_from_toml(text, "my-game", "rules", functools.partial(self._find, "parent"))
 
     def source_of(self, rules: Rules, rather: Source) -> Source:
