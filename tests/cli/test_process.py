@@ -1,11 +1,13 @@
 """What only a real process shows: imports, encodings, terminals and signals."""
 
+import contextlib
 import json
 import os
 import re
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -17,8 +19,10 @@ COMMAND = [sys.executable, "-m", "ruleshift"]
 needs_signals = pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
 
 
+@contextlib.contextmanager
 def start(command):
-    return subprocess.Popen(
+    """The process is killed at the end, or after ten minutes, so no wait for it is endless."""
+    process = subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -26,6 +30,14 @@ def start(command):
         # A test runner in the background may have had SIGINT switched off.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+    limit = threading.Timer(600, process.kill)
+    limit.start()
+    with process:
+        try:
+            yield process
+        finally:
+            limit.cancel()
+            process.kill()
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["study", "--help"], ["train", "--no-such"]])
@@ -90,12 +102,9 @@ def test_ctrl_c_does_not_wait_for_native_code(busy):
         f"with ending_promptly():\n    {busy}"
     )
     with start([sys.executable, "-c", script]) as process:
-        try:
-            assert process.stdout.readline() == "busy\n"
-            process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=30) == 130
-        finally:
-            process.kill()
+        assert process.stdout.readline() == "busy\n"
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=30) == 130
 
 
 def test_progress_off_a_terminal_is_occasional_lines(capsys):
