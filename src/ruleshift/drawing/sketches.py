@@ -93,11 +93,12 @@ class _Chess(Sketch):
         sort, new = layout.sort_of(code), int(layout.new_piece_of(code))
         if sort == layout.PASS:
             return MoveView("pass", [])
-        name = self.family.san(position.state, code, position.history)
+        (name,) = self.family.spell_san_line(position.state, [code])
         if sort == layout.CASTLE:
             # The code leads to the rook; the spelling, to where the king lands if that is clear.
             names = self.board.names
-            end = names.index(self.game.spell_move(code).removeprefix(names[origin]))
+            written = self.game.spell_move(code).removeprefix(names[origin])
+            end = names.index(written) if written in names else target
             return MoveView(name, [origin, end], also=[target])
         symbol = self.symbols[new | self.family.colour(position.state)] if new else None
         if sort == layout.DROP:
