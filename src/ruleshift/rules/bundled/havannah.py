@@ -67,7 +67,7 @@ def ending(game, state, player):
 
 
 def shape(game, state):
-    if state[WON] != UNSEEN:
+    if BRIDGE <= abs(state[WON]) <= NOTHING:
         return state[WON]
     again = state.copy()
     again[: game.cells], again[WON] = 0, NOTHING
