@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from ruleshift.cli.terminal import note, one_line
 from ruleshift.progress import Lines, Progress, Reporter
-from ruleshift.progress import clock as clock
 
 
 @contextmanager
