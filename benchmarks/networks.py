@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from typing import cast
 
 import ruleshift
 from benchmarks.measure import Options, Row, rate
@@ -26,7 +27,8 @@ def _rows(game: ruleshift.Game, options: Options) -> Iterator[Row]:
     from ruleshift.learning.tensor_learner import TensorLearner
     from ruleshift.nets.inputs import features_of
     from ruleshift.nets.playing import Answerer
-    from ruleshift.players.residual import LoneSearcher
+    from ruleshift.nets.residual import ResidualModel
+    from ruleshift.players.residual import ResidualPlayer
 
     recipe, cpu, stop, games = recipe_for(game), Device(), new_stop_flag(), MOST_CORE_GAMES
     model = TensorLearner(game, recipe, options.seed, Blueprint((WIDTH, DEPTH)), cpu).playable()
@@ -34,7 +36,7 @@ def _rows(game: ruleshift.Game, options: Options) -> Iterator[Row]:
     # Games of four plies end together, so the batch stays full, as in most of a generation.
     style = recipe.style._replace(max_plies=4, random_plies=0)
     features = torch.from_numpy(features_of(game, [game.starts[0]] * games))
-    lone = LoneSearcher(answerer, LONE_NODES, ruleshift.player("random", game).dice)
+    lone = ResidualPlayer(game, cast(ResidualModel, model), LONE_NODES, None)
     speed = functools.partial(rate, seconds=options.seconds)
     played = speed(lambda: Hall(answerer, style, 0, games).play(range(games), 1.0, stop).nodes)
     alone = speed(lambda: len(answerer(features)[0]))

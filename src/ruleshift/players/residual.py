@@ -9,10 +9,11 @@ from ruleshift.games.game import Game, Position
 from ruleshift.kernel import Array
 from ruleshift.nets.devices import open_device
 from ruleshift.nets.file import ModelFile
-from ruleshift.nets.own import read_own_net
+from ruleshift.nets.own import OwnNet, read_own_net
 from ruleshift.nets.planes import board_shape
 from ruleshift.nets.playing import Answerer
 from ruleshift.nets.residual import ResidualModel, load_residual
+from ruleshift.nets.single import new_single
 from ruleshift.players.gathering import NetworkPlayer
 from ruleshift.players.player import Player
 from ruleshift.players.searchers import MAX_TREE_BYTES, Searcher, TreeSearcher
@@ -34,7 +35,7 @@ def _answerer(game: Game, model: ResidualModel) -> Answerer:
 
 
 class LoneSearcher(TreeSearcher):
-    """A batch of one, on the CPU."""
+    """For a user's module: a batch of one, on the CPU."""
 
     grows_in_rounds = True
 
@@ -65,8 +66,11 @@ class ResidualPlayer(NetworkPlayer):
             )
 
     def lone_searcher(self) -> Searcher:
-        nodes = min(self.nodes, self._most_nodes)
-        return LoneSearcher(_answerer(self.game, self._model), nodes, self.dice)
+        nodes, answerer = min(self.nodes, self._most_nodes), _answerer(self.game, self._model)
+        if isinstance(self._model.shape, OwnNet):
+            return LoneSearcher(answerer, nodes, self.dice)
+        note = answerer.network.note_width
+        return TreeSearcher(self.game, new_single(answerer), nodes, self.dice, note=note)
 
 
 def from_file(file: ModelFile, text: PlayerText, game: Game, seed: int) -> Player:

@@ -9,6 +9,7 @@ import numpy as np
 from ruleshift.games.game import Game, Position
 from ruleshift.games.hooks import NO_MOVE
 from ruleshift.kernel import Array, as_int, entry
+from ruleshift.nets.evaluator import NOTE
 from ruleshift.nets.untrained import new_playout
 from ruleshift.players.player import Candidate, Thought
 from ruleshift.search import alphabeta, flat, frames, puct, table, tree
@@ -73,10 +74,12 @@ def tree_rank(candidate: Candidate) -> tuple[float, int, float, float]:
 
 
 class TreeSearcher:
-    def __init__(self, game: Game, net: Any, nodes: int, dice: Array, uct: bool = False) -> None:
+    def __init__(
+        self, game: Game, net: Any, nodes: int, dice: Array, uct: bool = False, note: int = NOTE
+    ) -> None:
         self.game, self.net, self.dice = game, net, dice
         self.nodes = min(nodes, most_tree_nodes(game))
-        self.tree = tree.new_tree(game, self.nodes, uct)
+        self.tree = tree.new_tree(game, self.nodes, uct, note)
         self._kernel = game.direct(puct.search, type(net))
 
     def pick(self, position: Position, variety: float, stop: Array) -> int:
