@@ -50,7 +50,7 @@ STRENGTH = {
     "calibration": "calibration:false_alarms",
 }
 CLUSTER = {"cluster": "cluster:overhead", "saturation": "cluster:saturation"}
-PARTS = SPEED | STRENGTH | CLUSTER
+PARTS = SPEED | STRENGTH | CLUSTER | {"random-rules": "random_rules:faults"}
 PEERS = {"chess", "playwright", "gymnasium", "pyspiel"}
 
 

@@ -31,10 +31,6 @@ class Referee(NamedTuple):
     swap_move_feature: int
 
 
-class TooManyMoves(RuntimeError):
-    """A family broke its promise of `max_moves`."""
-
-
 @inline
 def copy_state(source: Array, target: Array) -> None:
     for i in range(len(source)):
@@ -63,8 +59,7 @@ def position_hash(game: Referee, state: Array) -> np.uint64:
 def legal_moves(game: Referee, state: Array, history: Array, moves: Array) -> int:
     """As the hook, with SWAP last where it is allowed. moves: int32[Game.max_moves]."""
     count = as_int(hooks.legal_moves(game.tables, state, history, moves))
-    if count >= len(moves):
-        raise TooManyMoves("a position has more legal moves than the game declared")
+    hooks.check_room(count, len(moves) - 1)
     if state[STAGE] == MAY_SWAP and count > 0:
         moves[count] = SWAP
         count += 1
