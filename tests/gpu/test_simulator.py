@@ -19,6 +19,7 @@ SIMULATED = {
 @pytest.mark.parametrize(("rules", "count", "plies"), [("connect-four", 4, 42), ("chess", 3, 4)])
 def test_trees_and_games_are_those_of_the_cpu(rules, count, plies):
     command = [sys.executable, gpu_searches.__file__, "found", rules, str(count), str(plies)]
-    subprocess.run(command, env=os.environ | SIMULATED, check=True)
+    imports = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run(command, env=os.environ | SIMULATED | imports, check=True)
     found = pickle.loads(Path("found").read_bytes())
     gpu_searches.assert_same(found, gpu_searches.Trial(rules, count, plies).on_cpu())
