@@ -14,6 +14,7 @@ from toy_games import graph_game
 import ruleshift
 from ruleshift.cli import run
 from ruleshift.kernel import entry
+from ruleshift.nets import evaluator
 from ruleshift.nets.file import FileCard, read_model_file, write_model_file
 from ruleshift.nets.linear import new_linear, weight_count, worth
 
@@ -43,6 +44,11 @@ def worth_of(linear, game, state, seat):
     return worth(linear, game, state, seat)
 
 
+@entry
+def logits_of(linear, game, state, moves, logits):
+    evaluator.move_logits(linear, game, state, moves, len(moves), logits)
+
+
 @pytest.mark.parametrize(
     ("rules", "width", "height", "line", "swap"),
     [
@@ -60,12 +66,16 @@ def test_the_value_is_a_weighted_count_of_open_lines(rules, width, height, line,
         position, swapped = game.start(), False
         while position.result is None:
             move = "swap" if "swap" in position.moves() else random.choice(position.moves())
+            mover, logit = position.mover, np.empty(1, np.float32)
+            code = np.array([position.code(move)], np.int32)
+            logits_of(linear, game.referee, position.state, code, logit)
             position, swapped = position.play(move), swapped or move == "swap"
             board = game.family.contents(position.state).reshape(height, width)
             for seat in (0, 1):
                 counts = counts_by_hand(board, line, 1 + (seat ^ swapped))
                 found = worth_of(linear, game.referee, position.state, seat)
                 assert found == pytest.approx(counts @ linear.weights)
+                assert seat != mover or 100 * logit[0] == pytest.approx(found)
 
 
 def test_one_game_moves_the_weights_by_the_lms_rule():

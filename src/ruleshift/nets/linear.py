@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ruleshift.errors import ModelError
-from ruleshift.games import referee
+from ruleshift.games import hooks, referee
 from ruleshift.games.features import NO_FEATURE
 from ruleshift.games.game import Game
 from ruleshift.games.hooks import ONGOING
-from ruleshift.games.lines.kernels import HALF, STONE, LineTables, rules_of, word_at
-from ruleshift.games.referee import SWAPPED, Referee, value_for
+from ruleshift.games.lines.kernels import HALF, STONE, LineTables, rules_of, target, word_at
+from ruleshift.games.referee import SWAP, SWAPPED, Referee, value_for
 from ruleshift.kernel import Array, as_int, hook, inline, kernel
 from ruleshift.nets import evaluator
 from ruleshift.nets.file import FileCard, ModelFile, damaged
@@ -43,6 +43,22 @@ def describe(inputs: Any, game: Referee, state: Array, seat: int) -> int:
     raise NotImplementedError
 
 
+@hook
+def describe_move(inputs: Any, game: Referee, state: Array, move: int, after: Array) -> int:
+    """As `describe`, of the board after a move, for its mover. after: room for a state.
+
+    Before the first of a board's moves, `look_at` must have seen that board.
+    """
+    referee.copy_state(state, after)
+    referee.play(game, after, move)
+    return describe(inputs, game, after, referee.mover(game, state))
+
+
+@hook
+def look_at(inputs: Any, game: Referee, state: Array) -> None:
+    """Do whatever the board's moves share."""
+
+
 class LineCounts(NamedTuple):
     """For k in a row: 1; the lines with 1 to k own marks and no others; the same for the opponent.
 
@@ -59,24 +75,55 @@ class LineCounts(NamedTuple):
     """How many lines have each sum of marks."""
 
 
-@describe.register(LineCounts)
+@inline
+def _mark(counts: LineCounts, rules: Any, cell: int, change: int) -> None:
+    counts.cell_marks[cell] += change
+    for line in counts.through[cell][: rules.window_count[cell]]:
+        marks = counts.line_marks[line]
+        counts.lines_with[np.uint64(marks)] -= 1
+        counts.line_marks[line] = marks + change
+        counts.lines_with[np.uint64(marks + change)] += 1
+
+
+@inline
+def _read_counts(counts: LineCounts, rules: Any, colour: int) -> int:
+    own, other = (SECOND_COLOUR, 1) if colour else (1, SECOND_COLOUR)
+    for marks in range(1, rules.line + 1):
+        counts.amounts[marks] = counts.lines_with[marks * own]
+        counts.amounts[rules.line + marks] = counts.lines_with[marks * other]
+    return len(counts.amounts)
+
+
+@look_at.register(LineCounts)
 @kernel
-def _count_lines(counts: LineCounts, game: Referee, state: Array, seat: int) -> int:
+def _mark_board(counts: LineCounts, game: Referee, state: Array) -> None:
     rules = rules_of(game.tables.memory)
     for cell in range(rules.cells):
         word = word_at(state, cell)
         change = (word & STONE) + SECOND_COLOUR * (word >> HALF & STONE) - counts.cell_marks[cell]
         if change:
-            counts.cell_marks[cell] += change
-            for line in counts.through[cell][: rules.window_count[cell]]:
-                counts.lines_with[counts.line_marks[line]] -= 1
-                counts.line_marks[line] += change
-                counts.lines_with[counts.line_marks[line]] += 1
-    own, other = (SECOND_COLOUR, 1) if seat != as_int(state[SWAPPED]) else (1, SECOND_COLOUR)
-    for marks in range(1, rules.line + 1):
-        counts.amounts[marks] = counts.lines_with[marks * own]
-        counts.amounts[rules.line + marks] = counts.lines_with[marks * other]
-    return len(counts.amounts)
+            _mark(counts, rules, cell, change)
+
+
+@describe.register(LineCounts)
+@inline
+def _count_lines(counts: LineCounts, game: Referee, state: Array, seat: int) -> int:
+    _mark_board(counts, game, state)
+    return _read_counts(counts, rules_of(game.tables.memory), seat ^ as_int(state[SWAPPED]))
+
+
+@describe_move.register(LineCounts)
+@inline
+def _count_after(counts: LineCounts, game: Referee, state: Array, move: int, after: Array) -> int:
+    """Only the lines through the new stone are visited, however large the board."""
+    rules, colour = rules_of(game.tables.memory), as_int(hooks.colour(game.tables, state))
+    if move == SWAP:
+        return _read_counts(counts, rules, 1 - colour)
+    cell, stone = target(rules, state, move), SECOND_COLOUR if colour else 1
+    _mark(counts, rules, cell, stone)
+    count = _read_counts(counts, rules, colour)
+    _mark(counts, rules, cell, -stone)
+    return count
 
 
 def _new_line_counts(game: Game) -> LineCounts:
@@ -158,10 +205,10 @@ def _advantage(linear: Linear, game: Referee, state: Array, history: Array) -> f
 def _successors(
     linear: Linear, game: Referee, state: Array, moves: Array, count: int, logits: Array
 ) -> None:
+    look_at(linear.inputs, game, state)
     for i in range(count):
-        referee.copy_state(state, linear.after)
-        referee.play(game, linear.after, as_int(moves[i]))
-        logits[i] = worth(linear, game, linear.after, referee.mover(game, state)) / WIN
+        features = describe_move(linear.inputs, game, state, as_int(moves[i]), linear.after)
+        logits[i] = weighted_sum(linear, features) / WIN
 
 
 def _line(game: Game) -> int:
