@@ -138,3 +138,15 @@ def test_a_trunk_is_probed_for_image_classes(command, pictures, records, monkeyp
     assert "at least 2" in command(f"{line} --labels 1", fails=True)
     assert "whose planes" in command(f"probe t {records('connect-four')}", fails=True)
     assert "no model is kept" in command(f"probe model {pictures}", fails=True)
+
+
+def test_sparse_counts_give_what_dense_ones_do():
+    dice = np.random.default_rng(0)
+    parts = [torch.tensor(dice.poisson(0.2, (size, 9))).float() for size in (50, 7)]
+    parts[0][:, 2], parts[0][:, 5] = 0, 3
+    dense = Examples(standardised(parts)[1], None)
+    sparse = Examples(standardised([x.to_sparse() for x in parts])[1], None)
+    weights, errors = torch.rand(3, 8), torch.rand(3, 7)
+    assert torch.allclose(sparse.dense(), dense.dense(), atol=1e-5)
+    assert torch.allclose(sparse.logits(weights), dense.logits(weights), atol=1e-5)
+    assert torch.allclose(sparse.slope(errors), dense.slope(errors), atol=1e-5)

@@ -147,20 +147,20 @@ def _own(own: OwnNet, trained: nn.Module, fresh: nn.Module, samples: Samples) ->
 
 def _sparse(networks: dict[str, tuple[Model, Game]], samples: Positions) -> Readers:
     """networks: by the prefix of their layers' names, with the game that gives their features."""
-    trained, fresh = {}, {}
+    trained, fresh = dict[str, Layers](), dict[str, Layers]()
     for prefix, (model, view) in networks.items():
         model.card.check_fits(view, model.source)
         model.check_shapes()
         twin = SparseNetwork(view, model.widths, model.card.seed)
-        trained[prefix], fresh[prefix] = model.tensors, twin.model_tensors(twin.weights())
+        for nets, arrays in ((trained, model.tensors), (fresh, twin.model_tensors(twin.weights()))):
+            nets[prefix] = {name: torch.tensor(x).float() for name, x in arrays.items()}
 
     def active(view: Game, rows: Array) -> torch.Tensor:
         return torch.from_numpy(features_of(view, samples.states(rows))).long()
 
-    def read(weights: dict[str, dict[str, Array]], rows: Array) -> Layers:
+    def read(weights: dict[str, Layers], rows: Array) -> Layers:
         layers = {}
-        for prefix, arrays in weights.items():
-            net = {name: torch.tensor(x, dtype=torch.float32) for name, x in arrays.items()}
+        for prefix, net in weights.items():
             sums = summed(net["rows"], active(networks[prefix][1], rows))
             hidden = layers[f"{prefix}hidden"] = (sums + net["hidden_bias"]).relu()
             for head in ("value", "policy"):
@@ -170,9 +170,9 @@ def _sparse(networks: dict[str, tuple[Model, Game]], samples: Positions) -> Read
 
     def raw(rows: Array) -> Layers:
         features = active(samples.game, rows)
-        counts = torch.zeros(len(rows), samples.game.features.size, dtype=torch.int16)
-        return {
-            "features": counts.scatter_add_(1, features, counts.new_ones(features.shape))[:, 1:]
-        }
+        owners, slots = features.nonzero(as_tuple=True)  # NO_FEATURE is 0, and has no column.
+        places, ones = torch.stack([owners, features[owners, slots] - 1]), torch.ones(len(owners))
+        shape = len(rows), samples.game.features.size - 1
+        return {"features": torch.sparse_coo_tensor(places, ones, shape, check_invariants=True)}
 
     return Readers(functools.partial(read, trained), functools.partial(read, fresh), raw)

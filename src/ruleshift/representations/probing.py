@@ -79,8 +79,7 @@ def _layers(read: Reader, exam: Exam) -> Iterator[tuple[str, int, list[Examples]
         parts = [[read(batch) for batch in in_batches(rows, BATCH)] for rows in exam.rows]
     for name in list(parts[0][0]):
         features = [torch.cat([batch.pop(name) for batch in part]) for part in parts]
-        size, features = features[0].shape[1], standardised(features)
-        yield name, size, list(map(Examples, features, exam.answers))
+        yield name, features[0].shape[1], list(map(Examples, standardised(features), exam.answers))
 
 
 def examine(
@@ -96,7 +95,7 @@ def examine(
 
     @torch.no_grad()
     def hits_of(fit: Fit, test: Examples) -> Array:
-        return (fit.classifier(test.features).argmax(dim=1).numpy() == test.answers).astype(float)
+        return (fit.guess(test).numpy() == test.answers).astype(float)
 
     readings, best, hits = [], dict[str, Reading](), dict[str, Array]()
     for done, (network, read) in enumerate(readers._asdict().items()):
