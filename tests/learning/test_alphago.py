@@ -17,10 +17,11 @@ from ruleshift.errors import InputError, ModelError, RecordError
 from ruleshift.kernel.stopping import new_stop_flag
 from ruleshift.learning.methods.alphago.experts import part_of
 from ruleshift.learning.methods.alphago.fitting import judge
-from ruleshift.learning.methods.alphago.games import HELD_OUT, Games
+from ruleshift.learning.methods.alphago.lessons import HELD_OUT
 from ruleshift.learning.methods.alphago.playing import NOBODY, Plan, play
 from ruleshift.learning.methods.alphago.pupils import Network
 from ruleshift.learning.methods.alphago.samples import cut_short
+from ruleshift.learning.played import Games
 from ruleshift.nets.alphago import alphago_model
 from ruleshift.nets.file import read_model_file
 from ruleshift.nets.model import load_model
@@ -149,6 +150,19 @@ def test_run_goes_on_after_an_interrupt_and_with_more_games(few_records):
     longer = alphago(few_records, games=800, out="run")
     assert (longer.games, longer.stages["reinforced"].games) == (800, 200)
     assert longer.stages["supervised"].positions == before["supervised"]["positions"]
+
+
+def test_games_after_a_deadline_repeat_no_earlier_seed(few_records, monkeypatch):
+    def cut_the_first_job(view, earlier, current, plan, keys, stop):
+        starts.append(keys[-1])
+        return play(view, earlier, current, plan, keys, np.array([len(starts) == 1], np.uint8))
+
+    starts = []
+    monkeypatch.setattr("ruleshift.learning.methods.alphago.samples.PLIES_PER_JOB", 1)
+    monkeypatch.setattr("ruleshift.learning.methods.alphago.samples.play", cut_the_first_job)
+    assert alphago(few_records, games=4, threads=1, out="run").games == 3
+    assert alphago(few_records, games=4, threads=1, out="run").games == 4
+    assert starts == [0, 1, 2, 3]
 
 
 def test_no_time_still_leaves_every_stage_playable(few_records, capsys):

@@ -123,3 +123,9 @@ def test_threads_and_stops_change_nothing():
 def test_bad_options(options, words):
     with pytest.raises(ruleshift.InputError, match=words):
         learn("run", games=1, **options)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_target_that_is_met_at_once_is_no_failure():
+    run = learn("run", games=10**6, target=0.1)
+    assert run.reached and run.updates == 0

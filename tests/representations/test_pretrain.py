@@ -95,6 +95,7 @@ def test_a_task_that_cannot_work_is_refused_with_the_reason(command, records):
         (".", "no images here"),
         ("{games} --task rotate", "Did you mean 'rotation'"),
         ("{games} --width 0", "--width must be"),
+        ("{games} --width 1024 --depth 80", "over 100,000,000 weights"),
         ("{games} --size 32", "--size scales images"),
         ("{games} --set width=6", "--rules"),
         ("{games} {images}", "neither records"),

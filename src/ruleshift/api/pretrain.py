@@ -7,7 +7,7 @@ from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.api.samples import Data, check_count, chosen_names, read_samples, torch_device
 from ruleshift.errors import InputError
 from ruleshift.games.game import Game
-from ruleshift.learning.blueprint import DEPTH, WIDTH
+from ruleshift.learning.blueprint import DEPTH, WIDTH, check_size
 from ruleshift.nets.trunk import MAX_DEPTH, MAX_WIDTH
 from ruleshift.progress import Progress, Reporter, unasked
 from ruleshift.representations.positions import Positions
@@ -47,6 +47,7 @@ def pretrain(
     threads = checked_options(minutes=minutes, seed=seed, threads=threads, device=device)
     check_count("width", width, MAX_WIDTH)
     check_count("depth", depth, MAX_DEPTH)
+    check_size(width, depth)
     check_count("steps", steps, MAX_STEPS)
     named, report = chosen_names("task", task, PRETEXTS), progress or unasked()
     clock = Clock(None if steps and not minutes else 60 * (minutes or DEFAULT_MINUTES))

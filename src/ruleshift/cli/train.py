@@ -2,22 +2,15 @@
 
 import sys
 from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated
 
 from cyclopts import Parameter
 
 import ruleshift
-from ruleshift.cli import alphago, online, options, search
+from ruleshift.cli import options
 from ruleshift.cli.progress import showing_progress
-from ruleshift.cli.results import count
 from ruleshift.cli.terminal import show
-from ruleshift.progress import clock
-
-if TYPE_CHECKING:
-    from ruleshift.learning.methods.alphago.summary import AlphaGoTraining
-    from ruleshift.learning.online import OnlineTraining
-    from ruleshift.learning.random_search.summary import SearchTraining
-    from ruleshift.learning.summary import Training
+from ruleshift.cli.trained import in_words
 
 
 def train(
@@ -118,17 +111,3 @@ def train(
             progress=progress,
         )
     show(training, as_json, in_words)
-
-
-def in_words(result: "Training | SearchTraining") -> str:
-    if hasattr(result, "episodes"):
-        return search.in_words(cast("SearchTraining", result))
-    words = (
-        f"Learned from {count(result.games, 'game')} ({count(result.positions, 'position')}) "
-        f"in {clock(result.seconds)}.\nModel: {result.model}"
-    )
-    if hasattr(result, "results"):
-        words += f"\n{online.details(cast('OnlineTraining', result))}"
-    if hasattr(result, "stages"):
-        words += f"\n{alphago.details(cast('AlphaGoTraining', result))}"
-    return words

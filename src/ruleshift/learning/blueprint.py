@@ -40,6 +40,15 @@ class Blueprint:
         return network
 
 
+def check_size(width: int, depth: int) -> None:
+    if width > MAX_WIDTH or depth > MAX_DEPTH:
+        raise InputError(f"--width can be up to {MAX_WIDTH:,}, and --depth up to {MAX_DEPTH}.")
+    if 18 * width**2 * depth > MAX_WEIGHTS:
+        raise InputError(
+            f"that network would have over {MAX_WEIGHTS:,} weights. Lower --width or --depth."
+        )
+
+
 def first_network(
     game: Game, net: str | OwnNet | None, width: int | None, depth: int | None, start: Path | None
 ) -> Model | Blueprint | None:
@@ -51,12 +60,7 @@ def first_network(
     if net == "sparse":
         return _sparse_start(game, file) if file else None
     own = net if isinstance(net, OwnNet) else None
-    if (width or 0) > MAX_WIDTH or (depth or 0) > MAX_DEPTH:
-        raise InputError(f"--width can be up to {MAX_WIDTH:,}, and --depth up to {MAX_DEPTH}.")
-    if 18 * (width or WIDTH) ** 2 * (depth or DEPTH) > MAX_WEIGHTS:
-        raise InputError(
-            f"that network would have over {MAX_WEIGHTS:,} weights. Lower --width or --depth."
-        )
+    check_size(width or WIDTH, depth or DEPTH)
     blueprint = Blueprint(own or (width or WIDTH, depth or DEPTH))
     if file:
         blueprint = _from_file(game, file, own)

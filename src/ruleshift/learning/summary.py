@@ -43,6 +43,17 @@ class Training(pydantic.BaseModel):
     curve: list[Point] = pydantic.Field(repr=False)
 
 
+class Omissions(pydantic.BaseModel):
+    """The games or images that could not be used."""
+
+    left_out: int = 0
+    first_fault: str | None = None
+
+    def leave_out(self, fault: object) -> None:
+        self.left_out += 1
+        self.first_fault = self.first_fault or str(fault)
+
+
 def standing(name: str, done: float, spent: float, detail: str) -> Progress:
     """done: the share of the run. Its first moments say little about the time left."""
     done = min(1.0, done)

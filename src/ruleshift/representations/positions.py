@@ -13,7 +13,7 @@ import torch
 from ruleshift.errors import RecordError
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
-from ruleshift.learning.methods.alphago.games import Games, Played
+from ruleshift.learning.played import Collector
 from ruleshift.nets.inputs import features_of
 from ruleshift.nets.planes import Planes
 from ruleshift.progress import Progress, Reporter
@@ -30,6 +30,11 @@ HIDDEN_CELLS, HIDDEN_FACTS = 0.25, 0.5
 """The shares that an altered copy leaves blank."""
 
 
+def _opening(record: Record) -> Sequence[int]:
+    """What follows a null move or an added stone is not this game's."""
+    return record.codes[: min(record.jumps, default=None)]
+
+
 class Positions(Samples):
     """game: by default that of the first record."""
 
@@ -37,14 +42,12 @@ class Positions(Samples):
 
     def __init__(self, files: Sequence[Path], game: Game | None, progress: Reporter) -> None:
         self.census = Census(unit="game")
-        states: dict[bytes, int] = {}
-        starts, lines, results = [], [], []
+        collector = Collector()
+        lines = collector.lines
         for record in itertools.islice(self._usable(files, game), MOST_GAMES):
             game = game or record.game
-            starts.append(states.setdefault(record.start.state.tobytes(), len(states)))
-            # What follows a null move or an added stone is not this game's.
-            lines.append(np.array(record.codes[: min(record.jumps, default=None)], np.int32))
-            results.append(np.nan if record.result is None else record.result)
+            result = np.nan if record.result is None else record.result
+            collector.add(record.start.state, _opening(record), result)
             if len(lines) % REPORT_EVERY == 0:
                 progress(Progress("reading the records", 0.0, None, f"{len(lines):,} games"))
         if not (lines and game):
@@ -52,21 +55,20 @@ class Positions(Samples):
             raise RecordError(f"{files[0]}: no game with a move to learn from.{fault}")
         if len(lines) == MOST_GAMES:
             progress(Progress(f"Only the first {MOST_GAMES:,} games are used."))
-        plies, moves = np.array([len(line) for line in lines]), np.concatenate(lines)
-        played = Played(np.array(starts), plies, moves, np.array(results, np.float32))
-        table = np.stack([np.frombuffer(state, game.starts.dtype) for state in states])
-        self.game, self.games, self._planes = game, Games(game, table, played), Planes(game)
+        self.game, self.games, self._planes = game, collector.games(game), Planes(game)
+        played = self.games.played
         self.name, self.rules, self.planes = game.name, game.rules, self._planes.names
         self.shape = self._planes.height, self._planes.width
         self.local_planes = self._planes.local
         self.digest = hashlib.sha256(b"".join(map(np.ndarray.tobytes, played))).hexdigest()[:12]
-        self.divide(PART_BY_DIGIT[[zlib.crc32(line.tobytes()) % 10 for line in lines]], plies)
+        digits = [zlib.crc32(line.tobytes()) % 10 for line in lines]
+        self.divide(PART_BY_DIGIT[digits], played.plies)
 
     def _usable(self, files: Sequence[Path], game: Game | None) -> Iterator[Record]:
         first, census = game, self.census
         for file in files:
             for record in read_games(file, game, on_broken=census.leave_out):
-                if not record.codes:
+                if not _opening(record):
                     census.leave_out(f"{file}: a game has no moves.")
                     continue
                 first = first or record.game

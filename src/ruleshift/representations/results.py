@@ -5,23 +5,18 @@ from typing import Literal
 import pydantic
 
 from ruleshift.arena.estimate import Estimate
+from ruleshift.learning.summary import Omissions
 
 FORMAT = 1
 
 
-class Census(pydantic.BaseModel):
+class Census(Omissions):
     """How many games or images are in each part."""
 
     unit: Literal["game", "image"]
     training: int = 0
     validation: int = 0
     test: int = 0
-    left_out: int = 0
-    first_fault: str | None = None
-
-    def leave_out(self, fault: object) -> None:
-        self.left_out += 1
-        self.first_fault = self.first_fault or str(fault)
 
 
 class TaskScore(pydantic.BaseModel):

@@ -9,7 +9,7 @@ import pydantic
 
 from ruleshift.games.game import Game
 from ruleshift.learning.methods.alphago.experts import read_experts
-from ruleshift.learning.methods.alphago.games import Lessons
+from ruleshift.learning.methods.alphago.lessons import Lessons
 from ruleshift.learning.methods.alphago.run import SHARES, Run
 from ruleshift.learning.methods.alphago.summary import AlphaGoTraining
 from ruleshift.learning.order import MethodOptions, Order

@@ -10,9 +10,10 @@ import numpy as np
 from ruleshift.errors import RecordError
 from ruleshift.games.game import Game
 from ruleshift.kernel import Array
-from ruleshift.learning.methods.alphago.games import PARTS, Games, Lessons, Played, split
+from ruleshift.learning.methods.alphago.lessons import PARTS, Lessons, split
 from ruleshift.learning.methods.alphago.summary import Census
 from ruleshift.learning.order import Order
+from ruleshift.learning.played import Collector
 from ruleshift.progress import Progress
 from ruleshift.records import Record, read_games
 from ruleshift.records.record import NULL_MOVE
@@ -38,26 +39,22 @@ def read_experts(order: Order[Game], files: Sequence[Path]) -> tuple[Lessons, Ce
         fault = f" The first fault: {census.first_fault}" if census.first_fault else ""
         raise RecordError(f"{names}: no game of {game.name} with a move to learn from.{fault}")
     reserve = (1 - READING_SHARE) * clock.left if order.seconds else 0
-    states: dict[bytes, int] = {}
-    starts, lines, parts, by_part = [], [], [], np.zeros(PARTS, int)
+    collector, parts, by_part = Collector(), [], np.zeros(PARTS, int)
     for count, record in enumerate(itertools.chain([first], records), 1):
         part = part_of(record)
         by_part[part] += 1
         for start, moves in _stretches(record):
-            starts.append(states.setdefault(start.tobytes(), len(states)))
-            lines.append(moves)
+            collector.add(start, moves)  # A policy learns from the moves alone, with no result.
             parts.append(part)
         if count % REPORT_EVERY == 0:
             order.progress(Progress("reading the records", 0.0, None, f"{count:,} games"))
         if clock.left < reserve:
             census.cut_short = next(records, None) is not None
             break
-    plies, moves = np.array([len(line) for line in lines]), np.concatenate(lines)
-    table = np.stack([np.frombuffer(state, game.starts.dtype) for state in states])
-    # A policy learns from the moves alone, so the results are left out.
-    played = Played(np.array(starts), plies, moves, np.zeros(len(lines), np.float32))
-    lessons = split(Games(game, table, played), np.arange(len(moves)), np.repeat(parts, plies))
-    if len(lessons.training) < len(moves):
+    games = collector.games(game)
+    plies = np.arange(len(games.played.moves))
+    lessons = split(games, plies, np.repeat(parts, games.played.plies))
+    if len(lessons.training) < len(plies):
         census.held_out, census.validation = by_part[:2].tolist()
     census.training = int(by_part.sum()) - census.held_out - census.validation
     census.positions = len(lessons.training)
@@ -65,21 +62,17 @@ def read_experts(order: Order[Game], files: Sequence[Path]) -> tuple[Lessons, Ce
 
 
 def _usable(game: Game, files: Sequence[Path], census: Census) -> Iterator[Record]:
-    def leave_out(fault: RecordError) -> None:
-        census.left_out += 1
-        census.first_fault = census.first_fault or str(fault)
-
     for file in files:
-        for record in read_games(file, game, on_broken=leave_out):
+        for record in read_games(file, game, on_broken=census.leave_out):
             if any(code != NULL_MOVE for code in record.codes):
                 yield record
             else:
-                leave_out(RecordError(f"{file}: a game has no moves."))
+                census.leave_out(f"{file}: a game has no moves.")
 
 
-def _stretches(record: Record) -> Iterator[tuple[Array, Array]]:
+def _stretches(record: Record) -> Iterator[tuple[Array, list[int]]]:
     """Starts and moves. A null move, a move out of turn or an added stone begins a new stretch."""
     starts = {0: record.start.state, **record.jumps}
     for first, end in itertools.pairwise([*sorted(starts), len(record.codes)]):
         if moves := [code for code in record.codes[first:end] if code != NULL_MOVE]:
-            yield starts[first], np.array(moves, np.int32)
+            yield starts[first], moves

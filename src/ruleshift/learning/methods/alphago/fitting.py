@@ -9,10 +9,11 @@ import numpy as np
 from ruleshift.arena.estimate import Estimate
 from ruleshift.kernel import Array
 from ruleshift.kernel.dice import new_dice
-from ruleshift.learning.methods.alphago.games import Games, Lessons
+from ruleshift.learning.methods.alphago.lessons import Lessons
 from ruleshift.learning.methods.alphago.pupils import BATCH, Pupil, Tensors
 from ruleshift.learning.methods.alphago.run import Stage
 from ruleshift.learning.methods.alphago.summary import MOST_CUTS
+from ruleshift.learning.played import Games
 from ruleshift.learning.saving import Saver
 from ruleshift.measures.intervals import rate
 

@@ -11,7 +11,7 @@ from ruleshift.games.hooks import ONGOING
 from ruleshift.games.referee import Referee
 from ruleshift.kernel import Array, as_int, entry, kernel
 from ruleshift.kernel.dice import new_dice, random_below
-from ruleshift.learning.methods.alphago.games import Played
+from ruleshift.learning.played import Played
 from ruleshift.nets.rollout import draw_move
 from ruleshift.nets.sparse import Sparse, Weights, new_sparse
 from ruleshift.nets.untrained import Playout, new_playout

@@ -10,7 +10,7 @@ from ruleshift.games.game import Game
 from ruleshift.kernel import Array, entry
 from ruleshift.kernel.vectors import LANES
 from ruleshift.learning.learner import Learner, find_gradients
-from ruleshift.learning.methods.alphago.games import Rows
+from ruleshift.learning.played import Rows
 from ruleshift.learning.recipe import recipe_for
 from ruleshift.learning.replay import Examples, Ring, encode, new_examples
 from ruleshift.learning.selfplay import SAMPLES

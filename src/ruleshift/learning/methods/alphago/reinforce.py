@@ -7,10 +7,10 @@ import numpy as np
 
 from ruleshift.games.game import Game
 from ruleshift.kernel.dice import new_dice
-from ruleshift.learning.methods.alphago.games import Games, Rows, joined
 from ruleshift.learning.methods.alphago.playing import Batch, Plan, play
 from ruleshift.learning.methods.alphago.pupils import BATCH, Network, Tensors
 from ruleshift.learning.methods.alphago.run import Stage
+from ruleshift.learning.played import Games, Rows, joined
 from ruleshift.nets.sparse import Weights, pack
 
 JOBS, PLIES_PER_JOB = 16, 1024

@@ -13,9 +13,10 @@ import numpy as np
 
 from ruleshift.compute.executor import Job
 from ruleshift.games.game import Game
-from ruleshift.learning.methods.alphago.games import PARTS, Games, Lessons, Played, joined, split
+from ruleshift.learning.methods.alphago.lessons import PARTS, Lessons, split
 from ruleshift.learning.methods.alphago.playing import NOBODY, Batch, Plan, play
 from ruleshift.learning.methods.alphago.run import Stage
+from ruleshift.learning.played import Games, Played, joined
 from ruleshift.learning.saving import Saver, read_columns, write_arrays
 from ruleshift.nets.sparse import Weights
 

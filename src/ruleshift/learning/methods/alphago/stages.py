@@ -9,12 +9,13 @@ from ruleshift.games.game import Game
 from ruleshift.kernel import Array
 from ruleshift.kernel.stopping import interruptible, new_stop_flag
 from ruleshift.learning.methods.alphago.fitting import fit, judge
-from ruleshift.learning.methods.alphago.games import Games, Lessons
+from ruleshift.learning.methods.alphago.lessons import Lessons
 from ruleshift.learning.methods.alphago.playing import Plan, play
 from ruleshift.learning.methods.alphago.pupils import Linear, Network, Tensors
 from ruleshift.learning.methods.alphago.reinforce import reinforce
 from ruleshift.learning.methods.alphago.run import Run, Stage
 from ruleshift.learning.methods.alphago.samples import load_samples, play_samples
+from ruleshift.learning.played import Games
 from ruleshift.nets.alphago import AlphaGo, alphago_model, policy_view
 from ruleshift.nets.file import MODEL_FILE, read_model_file
 from ruleshift.nets.model import Model, load_model

@@ -3,13 +3,13 @@
 import pydantic
 
 from ruleshift.arena.estimate import Estimate
-from ruleshift.learning.summary import Training
+from ruleshift.learning.summary import Omissions, Training
 
 MOST_CUTS = 3
 """A stage that has halved its rate so often has learned all that it can."""
 
 
-class Census(pydantic.BaseModel):
+class Census(Omissions):
     """What became of the games in the records."""
 
     training: int = 0
@@ -17,9 +17,6 @@ class Census(pydantic.BaseModel):
     held_out: int = 0
     positions: int = 0
     """Of the training games."""
-    left_out: int = 0
-    """Broken, without moves, or not legal under these rules."""
-    first_fault: str | None = None
     cut_short: bool = False
     """Whether the time for reading ran out."""
 

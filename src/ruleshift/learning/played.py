@@ -1,7 +1,7 @@
 """Games kept as their moves, and positions drawn from them by playing the moves again."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -100,23 +100,21 @@ class Games:
         return out
 
 
-class Lessons(NamedTuple):
-    """Some plies of games, in three sets that share no game."""
+class Collector:
+    """Makes `Games` of lines of play that may begin anywhere."""
 
-    games: Games
-    training: Array
-    validation: Array
-    """They decide when to lower the rate, and when to stop."""
-    held_out: Array
-    """They decide nothing, and give the figures that are reported."""
+    def __init__(self) -> None:
+        self._states: dict[bytes, int] = {}
+        self._starts, self._results = list[int](), list[float]()
+        self.lines: list[Array] = []
 
+    def add(self, start: Array, moves: Sequence[int], result: float = 0.0) -> None:
+        self._starts.append(self._states.setdefault(start.tobytes(), len(self._states)))
+        self.lines.append(np.array(moves, np.int32))
+        self._results.append(result)
 
-PARTS, HELD_OUT, VALIDATION = 20, 0, 1
-
-
-def split(games: Games, plies: Array, parts: Array) -> Lessons:
-    """parts: a number below PARTS for each of `plies`. Too few games all go to training."""
-    if not (parts > VALIDATION).any():
-        return Lessons(games, plies, plies[:0], plies[:0])
-    chosen = parts > VALIDATION, parts == VALIDATION, parts == HELD_OUT
-    return Lessons(games, *(plies[which] for which in chosen))
+    def games(self, game: Game) -> Games:
+        starts, results = np.array(self._starts), np.array(self._results, np.float32)
+        plies, moves = np.array([len(line) for line in self.lines]), np.concatenate(self.lines)
+        table = np.stack([np.frombuffer(state, game.starts.dtype) for state in self._states])
+        return Games(game, table, Played(starts, plies, moves, results))
