@@ -1,5 +1,6 @@
 """The `ruleshift` command: how it starts, and how it ends. It calls only the public API."""
 
+import errno
 import gc
 import io
 import os
@@ -57,6 +58,7 @@ def run(arguments: Sequence[str]) -> int:
         return FAILED
     except OSError as error:
         where = f"{error.filename2 or error.filename}: " if error.filename else ""
-        note(f"error: {where}{str(error.strerror or error).rstrip('.')}.")
+        cure = " Free some space, and run the command again." * (error.errno == errno.ENOSPC)
+        note(f"error: {where}{str(error.strerror or error).rstrip('.')}.{cure}")
         return FAILED
     return DONE
