@@ -5,6 +5,7 @@ rnb+fkbnr/pppp*ppp/8/8/8/8/PPPPPPPP/RNBQ~KBNR[Nn] w KQkq - 3+3 0 1
    upgraded   blocked square     once a pawn  hands
 """
 
+import functools
 import re
 from collections import Counter
 
@@ -68,6 +69,16 @@ class Fen:
         self._codes = {f"{self._spelling[p]}~": p for p in variant.pieces if p < WALL}
         self._codes |= {text: piece for piece, text in self._spelling.items()}
         self._homes: dict[int, tuple[int, int]] = {}
+        self._kings, self._rooks = (
+            [{piece_code(letter, colour) for letter in letters[colour]} for colour in COLOURS]
+            for letters in (variant.castling_kings, variant.castling_rooks)
+        )
+        # Positions have most of their ranks in common.
+        self._rank = functools.lru_cache(1 << 12)(self._read_rank)
+        royal, upgrade = self._t.royal, self._t.upgrade
+        sides = [[piece for piece in variant.pieces if piece & 1 == colour] for colour in COLOURS]
+        self._royals = [[piece for piece in side if royal[piece]] for side in sides]
+        self._heirs = [[p for p in side if royal[p] or royal[upgrade[p]]] for side in sides]
 
     def fix_castling(self, start: Array) -> None:
         """From now on, a right that `start` has belongs only to a king and rook on its squares."""
@@ -121,16 +132,8 @@ class Fen:
             hands = rows.pop()
         if len(rows) != v.height:
             raise PositionError(f"has {len(rows)} ranks, but the board's height is {v.height}")
-        for rank, row in enumerate(reversed(rows)):
-            cells: list[int] = []
-            for cell in _CELL.findall(row):
-                is_gap = cell.isascii() and cell.isdigit()
-                cells += [EMPTY] * min(int(cell), MAX_SQUARES) if is_gap else [self._code(cell)]
-            if len(cells) != v.width:
-                raise PositionError(
-                    f"has {len(cells)} squares on rank {rank + 1}, but the width is {v.width}"
-                )
-            s.board[rank * v.width : (rank + 1) * v.width] = cells
+        ranks = list(map(self._rank, range(1, v.height + 1), reversed(rows)))
+        s.board[: v.squares] = np.frombuffer(b"".join(ranks), np.uint8)
         held = Counter(hands.strip("-"))
         if held.total() + np.count_nonzero(s.board) > MAX_COUNT:
             raise PositionError(f"has more than {MAX_COUNT} pieces")
@@ -138,6 +141,17 @@ class Fen:
             if piece_letter(self._code(letter)) not in v.hand_letters:
                 raise PositionError(f"has '{letter}' in hand, which these rules do not allow")
             s.hand[self._code(letter)] = count
+
+    def _read_rank(self, number: int, text: str) -> bytes:
+        cells: list[int] = []
+        for cell in _CELL.findall(text):
+            is_gap = cell.isascii() and cell.isdigit()
+            cells += [EMPTY] * min(int(cell), MAX_SQUARES) if is_gap else [self._code(cell)]
+        if len(cells) != (width := self._variant.width):
+            raise PositionError(
+                f"has {len(cells)} squares on rank {number}, but the width is {width}"
+            )
+        return bytes(cells)
 
     def _code(self, text: str) -> int:
         if text not in self._codes:
@@ -157,19 +171,18 @@ class Fen:
                     raise PositionError(f"should leave each side 0 to {MAX_COUNT} checks to give")
                 s.checks_left[colour] = left
 
-    def _home_squares(self, s: Record, colour: int, letters: list[str]) -> list[int]:
+    def _home_squares(self, s: Record, colour: int, codes: list[set[int]]) -> list[int]:
         """Where a colour has such pieces on its first rank."""
         v = self._variant
         first = colour * (v.squares - v.width)
-        codes = [piece_code(letter, colour) for letter in letters]
         row = s.board[first : first + v.width].tolist()
-        return [first + file for file, piece in enumerate(row) if piece in codes]
+        return [first + file for file, piece in enumerate(row) if piece in codes[colour]]
 
     def _read_right(self, s: Record, letter: str) -> None:
         """A right without its king and rook is dropped, as is any in a game without castling."""
         v, colour = self._variant, int(letter.islower())
-        kings = self._home_squares(s, colour, v.castling_kings[colour])
-        rooks = self._home_squares(s, colour, v.castling_rooks[colour])
+        kings = self._home_squares(s, colour, self._kings)
+        rooks = self._home_squares(s, colour, self._rooks)
         if len(kings) > 1:
             usual = [king for king, _ in self._homes.values()] or [
                 v.width // 2,
@@ -232,13 +245,15 @@ class Fen:
         s.skipped_from, s.skipper = min(steps, key=lambda step: abs(step[0] - step[1]))
 
     def _check_kings(self, s: Record) -> None:
-        t = self._t
-        heirs = t.royal[t.upgrade[s.board]] | t.royal[s.board]
+        t, count = self._t, s.board.tobytes().count
         for colour in COLOURS:
-            own = s.board & 1 == colour
-            if np.count_nonzero(heirs & own) > 1:
+            if sum(map(count, self._heirs[colour])) > 1:
                 raise PositionError(f"gives {SIDES[colour]} more than one king")
-            if t.has_king[colour] and not t.explosions and not (t.royal[s.board] & own).any():
+            if (
+                t.has_king[colour]
+                and not t.explosions
+                and not any(map(count, self._royals[colour]))
+            ):
                 raise PositionError(f"gives {SIDES[colour]} no king")
 
     def spell(self, state: Array) -> str:
@@ -263,7 +278,7 @@ class Fen:
         for right in (1, 0, 3, 2):
             if s.rights >> right & 1:
                 rook, colour = s.castling_rook[right], right // 2
-                outermost = self._home_squares(s, colour, v.castling_rooks[colour])[-(right % 2)]
+                outermost = self._home_squares(s, colour, self._rooks)[-(right % 2)]
                 letter = "qk"[right % 2] if rook == outermost else FILES[rook % v.width]
                 text += letter if colour else letter.upper()
         return text or "-"
