@@ -4,8 +4,10 @@ import itertools
 import pytest
 
 import ruleshift
+from ruleshift.arena import choice
 from ruleshift.arena.games import play_games
 from ruleshift.arena.together import growing_sizes
+from ruleshift.runs.models import kept_model
 
 
 class Perfect(ruleshift.Player):
@@ -141,3 +143,12 @@ def test_a_spelling_may_mean_another_move_later():
         assert slid.fen().startswith("k7/8/8/8/8/8/7K/6R1")
         with pytest.raises(ruleshift.IllegalMove):
             game.start().play("e1g1")
+
+
+@pytest.mark.parametrize(("move_seconds", "nodes"), [(1e-6, 300), (10.0, 16)])
+def test_a_slow_game_chooses_its_search_with_fewer_nodes(monkeypatch, move_seconds, nodes):
+    game, seen = ruleshift.load("connect-four"), []
+    monkeypatch.setattr(choice, "_move_seconds", lambda *_: [move_seconds] * 2)
+    monkeypatch.setattr(choice, "play_games", lambda _, two, *__, **___: seen.extend(two) or [])
+    choice.choose_search(game, kept_model(game), seconds=1, seed=0, threads=1)
+    assert [player.nodes for player in seen] == [nodes, nodes]
