@@ -32,7 +32,7 @@ from ruleshift.learning.draft import Draft, Page
 from ruleshift.learning.hardware import Hardware
 from ruleshift.learning.order import check_has_moves
 from ruleshift.learning.recipe import WIDTHS
-from ruleshift.learning.saving import Arrays, Saver, has_model, have_same_shapes
+from ruleshift.learning.saving import Arrays, Every, Saver, has_model, have_same_shapes
 from ruleshift.learning.selfplay import Batch, Experience, Style, joined
 from ruleshift.learning.summary import RESULT_FILE, Point, SelfPlay, Training, enough, standing
 from ruleshift.nets.file import MODEL_FILE
@@ -44,7 +44,11 @@ from ruleshift.runs.folder import read_stored, write_json
 COOLING_SHARE = 0.12
 """The last steps, at a falling rate, as a share of all before them."""
 MAX_COOLING_STEPS = 4000
+UNTIMED_COOLING_SHARE = 0.25
+"""Of a residual network's time on cores, kept for its cooling until a step has been timed."""
 MAX_CURVE_POINTS = 400
+REPORT_SECONDS = 2
+"""Within a generation."""
 
 
 class _Result(Training):
@@ -60,9 +64,13 @@ class _Run:
         seed: int,
         hardware: Hardware,
         seconds: float | None,
+        games: int | None,
         start: Model | Blueprint | None,
+        progress: Reporter,
     ) -> None:
         self.game, self.folder, self.seed = game, folder, seed
+        self.budget, self.goal = seconds or math.inf, games or math.inf
+        self._progress, self._reports = progress, Every(REPORT_SECONDS)
         self.began = time.monotonic()
         card = start.card if start else None
         self.log, saved = load_checkpoint(folder) or (
@@ -75,7 +83,7 @@ class _Run:
             {},
         )
         self.saver = Saver(self._save)
-        self.draft = Draft(folder, self._counts(), self.saver)
+        self.draft = Draft(folder, self._counts(), self._on_draft)
         self.began -= max(self.log.seconds, self.draft.seconds)
         self.recipe = self.log.recipe
         self.learner = hardware.learner(self.recipe, seed, start, resumed=bool(saved))
@@ -108,6 +116,22 @@ class _Run:
     def seconds(self) -> float:
         return time.monotonic() - self.began
 
+    def report(self) -> None:
+        done = max(self.seconds / self.budget, self.log.games / self.goal, 1e-3)
+        self._progress(standing(self.game.name, done, self.seconds, f"{self.log.games:,} games"))
+        self._reports = Every(REPORT_SECONDS)
+
+    def _on_draft(self) -> None:
+        self.saver.save_if_due()
+        if self._reports.is_due():
+            self.report()
+
+    def stop_at(self) -> float:
+        """When self-play must end, for the cooling to end in time."""
+        if self.recipe.in_tensors and not (self.recipe.for_gpu or self.log.seconds_per_step):
+            return self.began + (1 - UNTIMED_COOLING_SHARE) * self.budget
+        return self.began + self.budget - self.cooling_steps() * self.log.seconds_per_step
+
     def generation_games(self) -> int:
         positions = self.recipe.generation_positions(self.log.positions)
         return math.ceil(positions / self.log.positions_per_game)
@@ -118,9 +142,7 @@ class _Run:
     def cooling_steps(self) -> int:
         return self.steps_owed() + min(int(COOLING_SHARE * self.learner.steps), MAX_COOLING_STEPS)
 
-    def play(
-        self, games: int, stop_at: float | None, learn: bool, later: float = 0
-    ) -> tuple[list[Batch], list[float]]:
+    def play(self, games: int, learn: bool, later: float = 0) -> tuple[list[Batch], list[float]]:
         """Play the next games, and learn meanwhile if asked. Returns them, and the losses.
 
         later: how many the run will want after these.
@@ -131,14 +153,16 @@ class _Run:
         titles = {part: f"played {part.start} to {part.stop}" for part in jobs}
         due = [part for part in jobs if titles[part] not in pages]
         work: list[Any] = [Here(self._learn if learn else lambda _: []), *map(jobs.get, due)]
-        with closing(self.crew.executor.run(work, stop_at)) as results:
+        with closing(self.crew.executor.run(work, self.stop_at())) as results:
             losses = next(results)
             for batch, part in zip(results, due):
                 self.draft.write(titles[part], batch.as_arrays())
         return [Batch.from_arrays(pages[title]) for title in titles.values()], losses
 
-    def has_drafted_games(self) -> bool:
-        return any(title.startswith(("played", "playing")) for title in self.draft.pages)
+    def goes_on(self) -> bool:
+        """While there is time; or else for a moment, to take in the games of the draft."""
+        has_games = any(title.startswith(("played", "playing")) for title in self.draft.pages)
+        return time.monotonic() < self.stop_at() or has_games
 
     def _take_steps(self, title: str, steps: int, stop: Array, cool: bool) -> list[float]:
         """Those that the draft holds under `title` are not taken again."""
@@ -230,28 +254,18 @@ class _Run:
         )
 
 
-def _run_generations(run: _Run, seconds: float, games: float, progress: Reporter) -> None:
+def _run_generations(run: _Run) -> None:
     """Play whole generations while they fit, and then the games that are left over."""
-    log = run.log
-
-    def stop_at() -> float:
-        return run.began + seconds - run.cooling_steps() * log.seconds_per_step
-
-    def goes_on() -> bool:
-        return time.monotonic() < stop_at() or run.has_drafted_games()
-
-    while goes_on() and log.games + run.generation_games() <= games:
-        later = games - log.games - run.generation_games()
-        played = run.play(run.generation_games(), stop_at(), True, later)
+    while run.goes_on() and (later := run.goal - run.log.games - run.generation_games()) >= 0:
+        played = run.play(run.generation_games(), True, later)
         with run.saver.changing():
             run.absorb(*played)
             run.settle()
         run.saver.save_if_due()
-        done = max(run.seconds / seconds, log.games / games, 1e-3)
-        progress(standing(run.game.name, done, run.seconds, f"{log.games:,} games"))
+        run.report()
     run.saver.save()  # The checkpoint stays here, where a longer run goes on.
-    if goes_on() and log.games < games:
-        run.absorb(*run.play(int(games) - log.games, stop_at(), learn=False))
+    if run.goes_on() and run.log.games < run.goal < math.inf:
+        run.absorb(*run.play(int(run.goal) - run.log.games, learn=False))
 
 
 def train_alphazero(
@@ -280,12 +294,12 @@ def train_alphazero(
         progress(enough(folder, training.games))
     else:
         hardware = Hardware(game, executor_of(threads), device)
-        run = _Run(game, folder, seed, hardware, seconds, start)
+        run = _Run(game, folder, seed, hardware, seconds, games, start, progress)
         run.began -= spent
         if run.log.started_from and not run.log.games:
             progress(Progress(f"Starting from a trained model of {run.log.started_from}."))
         with run.saver:
-            _run_generations(run, seconds_due, games_due, progress)
+            _run_generations(run)
             training = run.finish()
             budget = seconds if seconds and training.games != games else training.seconds
             write_json(path, {**training.model_dump(), "budget": budget})

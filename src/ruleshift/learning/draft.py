@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pydantic
 
-from ruleshift.learning.saving import Arrays, Every, Saver, read_logged, write_arrays
+from ruleshift.learning.saving import Arrays, Every, read_logged, write_arrays
 
 DRAFT_FILE = "draft.safetensors"
 NOTE_SECONDS = 5
@@ -26,8 +26,10 @@ class _Cover(pydantic.BaseModel):
 
 
 class Draft:
-    def __init__(self, folder: Path, after: tuple[int, ...], saver: Saver) -> None:
-        self._path, self._saver = folder / DRAFT_FILE, saver
+    """on_write: is called after each page is written, on that thread."""
+
+    def __init__(self, folder: Path, after: tuple[int, ...], on_write: Callable[[], None]) -> None:
+        self._path, self._on_write = folder / DRAFT_FILE, on_write
         self._cover = _Cover(release=version("ruleshift"), after=after)
         self.pages: dict[str, Arrays] = {}
         self.seconds = 0.0
@@ -43,7 +45,7 @@ class Draft:
     def write(self, title: str, page: Arrays) -> None:
         """From any thread. The arrays must not change afterwards."""
         self.pages[title] = page
-        self._saver.save_if_due()
+        self._on_write()
 
     def begin_anew(self, after: tuple[int, ...]) -> None:
         self.pages, self._cover.after = {}, after
