@@ -15,8 +15,10 @@ from ruleshift.learning.checkpoint import load_checkpoint, load_shard
 
 Saved: TypeAlias = dict[tuple[str, Path, str], dict[int, object]]
 """By kind, place and heading: each saved game, or file of games, by its number."""
-TIMED = re.compile("seconds|minutes|budget|summary|caveats|longest_training|folder")
-"""The fields that differ between two runs of fixed work."""
+VARYING = re.compile(
+    "seconds|minutes|budget|summary|caveats|longest_training|^(folder|model|chart)$"
+)
+"""The fields that differ between two runs of fixed work: times, paths, and sentences with them."""
 
 
 def _whole_lines(path: Path) -> list[bytes]:
@@ -106,12 +108,10 @@ def raced_twice(now: Saved) -> list[str]:
     return faults
 
 
-def _untimed(data: Any, folder: Path) -> Any:
+def _untimed(data: Any) -> Any:
     if isinstance(data, dict):
-        return {key: _untimed(x, folder) for key, x in data.items() if not TIMED.search(key)}
-    if isinstance(data, list):
-        return [_untimed(each, folder) for each in data]
-    return data.removeprefix(str(folder)) if isinstance(data, str) else data
+        return {key: _untimed(value) for key, value in data.items() if not VARYING.search(key)}
+    return list(map(_untimed, data)) if isinstance(data, list) else data
 
 
 def outcome(folder: Path) -> dict[str, Any]:
@@ -123,8 +123,8 @@ def outcome(folder: Path) -> dict[str, Any]:
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
         if path.suffix == ".json":
-            found[name] = _untimed(json.loads(path.read_bytes()), folder)
-        elif path.suffix in (".html", ".csv") or path.name == "checkpoint.safetensors":
+            found[name] = _untimed(json.loads(path.read_bytes()))
+        elif path.suffix in (".html", ".csv", ".svg") or path.name == "checkpoint.safetensors":
             found[name] = None
         elif path.is_file() and path.parent.name != "replay" and path.name != ".ruleshift-lock":
             found[name] = hashlib.sha256(path.read_bytes()).hexdigest()
