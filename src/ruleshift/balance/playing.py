@@ -181,7 +181,7 @@ class Tables:
             study.executor,
             device,
             games=len(tables),
-            timed=bool(deadline),
+            deadline=deadline,
         )
         with closing(games):
             for batch in _batches(games):
