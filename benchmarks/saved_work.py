@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import safetensors
+import safetensors.numpy
 
 from ruleshift.games.hooks import ONGOING
 from ruleshift.learning.checkpoint import load_checkpoint, load_shard
@@ -126,10 +127,14 @@ def outcome(folder: Path) -> dict[str, Any]:
             found[name] = _untimed(json.loads(path.read_bytes()))
         elif path.suffix in (".html", ".csv", ".svg") or path.name == "checkpoint.safetensors":
             found[name] = None
-        elif path.is_file() and path.parent.name != "replay" and path.name != ".ruleshift-lock":
+        elif path.suffix == ".safetensors":
+            if path.parent.name != "replay":  # Where it is cut into files depends on the clock.
+                tensors = safetensors.numpy.load_file(path)
+                found[name] = hashlib.sha256(safetensors.numpy.save(tensors)).hexdigest()
+        elif path.is_file() and path.name != ".ruleshift-lock":
             found[name] = hashlib.sha256(path.read_bytes()).hexdigest()
-    shards = [load_shard(folder, int(path.stem)) for path in sorted(folder.glob("replay/*"))]
-    found["replay"] = hashlib.sha256(b"".join(each.moves.tobytes() for each in shards)).hexdigest()
+    for path in sorted(folder.glob("replay/[0-9]*"))[-1:]:  # These games follow from all before.
+        found["last games"] = load_shard(folder, int(path.stem)).moves.tobytes()
     return found
 
 
