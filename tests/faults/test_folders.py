@@ -1,4 +1,4 @@
-"""What every command with --out does about a kill, a full disk, and a folder that is not its own."""
+"""What each command with --out does about a kill, a full disk, and a folder that is not its own."""
 
 import contextlib
 import errno
@@ -14,9 +14,9 @@ import time
 from pathlib import Path
 
 import pytest
-from benchmarks import saved_work
 
 import ruleshift
+from benchmarks import saved_work
 from ruleshift import files
 from ruleshift.balance import plan, playing, scratch
 from ruleshift.cli import run
