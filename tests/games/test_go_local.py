@@ -7,8 +7,8 @@ from benchmarks.probes import random_game
 from ruleshift.games.game import load
 from ruleshift.games.go.local import LIBERTIES, REACH, SHAPES, SIDE
 from ruleshift.games.go.move_features import SLOTS
-from ruleshift.learning.methods.alphago.games import Rows
 from ruleshift.learning.methods.alphago.pupils import Linear
+from ruleshift.learning.played import Rows
 from ruleshift.nets.alphago import policy_view
 
 RIM, OWN, OTHER = "#", "x", "o"
