@@ -24,7 +24,7 @@ def ask(game, state, history, lists, seen, seen_moves, dice):
     if referee.result(game, state, history, count) == ONGOING:
         referee.move_features(game, state, lists[0], count, seen_moves)
         for i in range(count):
-            urgency = max(urgency, hooks.urgency(game.tables, state, lists[0, i]))
+            urgency = max(urgency, referee.urgency(game, state, lists[0, i]))
         referee.copy_state(lists[0], lists[1])
         kept = referee.prune_moves(game, state, lists[1], count)
         forcing = hooks.forcing_moves(game.tables, state, history, lists[2])

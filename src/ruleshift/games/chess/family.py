@@ -116,10 +116,6 @@ class Chess(Family):
     def read_move(self, state: Array, text: str, legal: Sequence[int]) -> int | None:
         return self._notation.read_move(state, text)
 
-    def san(self, state: Array, move: int, history: Array) -> str:
-        """A legal move in standard algebraic notation."""
-        return self._notation.spell_line(state, [move])[0]
-
     def read_san_line(self, state: Array, tokens: Sequence[str]) -> list[int]:
         """The moves of a written game, which may go on past a draw. Raises IllegalMove."""
         return self._notation.read_line(state, tokens)
