@@ -168,7 +168,9 @@ def check_proof(game: Game) -> None:
 
 def _reason(message: str) -> str:
     """The first sentence of a refusal, without its particulars."""
-    sentence = re.sub(r"^.*?: ('start': )?(.*FEN '.*?')?", "", message).partition(". ")[0].strip(" .")
+    sentence = (
+        re.sub(r"^.*?: ('start': )?(.*FEN '.*?')?", "", message).partition(". ")[0].strip(" .")
+    )
     return re.sub(r"White|Black|\b[A-T]?\d+|\b[a-z](?=')", "_", sentence)
 
 
