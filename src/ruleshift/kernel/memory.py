@@ -1,5 +1,6 @@
 """Memory for kernels: structs laid over flat arrays, stack scratch, and aligned buffers."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -29,17 +30,28 @@ class Struct:
 
     def __init__(self, fields: list[Any]) -> None:
         dtype = self.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+        in_python = np.dtype((_record_class(dtype), dtype))
         record = ir.ArrayType(ir.IntType(8), dtype.itemsize).as_pointer()
 
         @twin(lambda b, address: b.bitcast(address, record), numba.from_dtype(dtype), types.Array)
         def view(array: Array) -> Any:
-            return array.view(np.uint8)[: dtype.itemsize].view(dtype)[0]
+            return array.view(np.uint8)[: dtype.itemsize].view(in_python)[0]
 
         self.view: Callable[[Array], Any] = view
 
     def allocate(self) -> Array:
         """Zeroed bytes for one struct."""
         return aligned((self.dtype.itemsize,), np.uint8)
+
+
+def _record_class(dtype: Any) -> type:
+    """As np.record, whose attributes take six times as long."""
+
+    def attribute(name: str) -> property:
+        return property(operator.itemgetter(name), lambda own, value: own.__setitem__(name, value))
+
+    attributes = {name: attribute(name) for name in dtype.names if not hasattr(np.void, name)}
+    return type("Record", (np.void,), {"__slots__": (), **attributes})
 
 
 def stack_array(length: int, dtype: Any) -> Callable[[], Array]:
