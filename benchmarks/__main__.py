@@ -50,7 +50,12 @@ STRENGTH = {
     "calibration": "calibration:false_alarms",
 }
 CLUSTER = {"cluster": "cluster:overhead", "saturation": "cluster:saturation"}
-PARTS = SPEED | STRENGTH | CLUSTER | {"random-rules": "random_rules:faults"}
+PARTS = (
+    SPEED
+    | STRENGTH
+    | CLUSTER
+    | {"corners": "corners:by_distance", "random-rules": "random_rules:faults"}
+)
 PEERS = {"chess", "playwright", "gymnasium", "pyspiel"}
 
 

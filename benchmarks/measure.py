@@ -85,3 +85,10 @@ def score_row(what: str, result: MatchResult, note: str = "", **details: Any) ->
     return Row(
         what, 100 * score.value, "% score", note="; ".join(filter(None, words)), details=details
     )
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    """The CPU time of one call."""
+    began = time.process_time()
+    work()
+    return time.process_time() - began

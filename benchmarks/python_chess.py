@@ -49,7 +49,7 @@ def _random_game(dice: random.Random) -> str:
 
 
 def _plies_by_python_chess(path: Path) -> int:
-    with path.open() as file:
+    with path.open(encoding="utf-8") as file:
         return sum(game.end().ply() for game in iter(lambda: chess.pgn.read_game(file), None))
 
 
@@ -62,7 +62,9 @@ def pgn(options: Options) -> Iterator[Row]:
     dice = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "games.pgn")
-        path.write_text("\n\n".join(_random_game(dice) for _ in range(options.games or GAMES)))
+        path.write_text(
+            "\n\n".join(_random_game(dice) for _ in range(options.games or GAMES)), "utf-8"
+        )
         assert _plies_by_ruleshift(path) == _plies_by_python_chess(path)
         ours = rate(lambda: _plies_by_ruleshift(path), options.seconds)
         theirs = rate(lambda: _plies_by_python_chess(path), options.seconds)

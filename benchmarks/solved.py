@@ -34,7 +34,7 @@ def connect_four_error(options: Options) -> Iterator[Row]:
     game, model = options.learned("connect-four")
     nodes = options.nodes or 600
     player = ModelPlayer(game, model, nodes=nodes)
-    cases = [json.loads(line) for line in SOLVED.read_text().splitlines()]
+    cases = [json.loads(line) for line in SOLVED.read_text("utf-8").splitlines()]
 
     def errs(index: int, stop: Array) -> bool:
         position = functools.reduce(ruleshift.Position.play, cases[index]["moves"], game.start())
