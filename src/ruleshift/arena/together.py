@@ -73,7 +73,6 @@ def run_together(
     games: int,
     deadline: float | None = None,
     may_stop: bool = False,
-    timed: bool = False,
 ) -> Generator[Result, None, None]:
     """As `run_jobs`, for jobs that play about `games` games in all between these players.
 
@@ -89,7 +88,7 @@ def run_together(
         executor = executor.gpus or Threads(1)
         size = min(size, -(-games // executor.threads))
     sizes: Iterator[int] = itertools.repeat(size)
-    if deadline or may_stop or timed:
+    if deadline or may_stop:
         sizes = growing_sizes(min(FIRST_JOBS[device], size), size, executor.threads, deadline)
     waiting = iter(jobs)
     groups = itertools.takewhile(len, (list(itertools.islice(waiting, size)) for size in sizes))
