@@ -8,11 +8,9 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-import numpy as np
 import pydantic
 
 from ruleshift.errors import InputError
-from ruleshift.kernel import Array
 
 ERROR_RATE = 0.05
 """The chance of accepting either hypothesis when the other is true."""
@@ -20,7 +18,7 @@ BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 MAX_ELO = 1000
 EMPTY_CELL = 0.001
 """Stands for a count of none, so that every mean between 0 and 1 can be fitted."""
-_SCORES = np.linspace(0, 1, 5)
+_SCORES = (0, 0.25, 0.5, 0.75, 1)
 _BISECTIONS = 60
 
 
@@ -51,22 +49,25 @@ def read_hypotheses(given: str | Sequence[float]) -> tuple[float, float]:
     return elo0, elo1
 
 
-def _log_likelihood(counts: Array, elo: float) -> float:
+def _log_likelihood(counts: Sequence[float], elo: float) -> float:
     """Of the best fit with this Elo, less that of the best fit of all.
 
     The fit is counts / (1 + theta * gaps), for the one theta that gives it the right mean.
     """
-    gaps = _SCORES - 1 / (1 + 10 ** (-elo / 400))
-    low, high = -1 / gaps[-1], -1 / gaps[0]
+    mean = 1 / (1 + 10 ** (-elo / 400))
+    cells = [(count, score - mean) for count, score in zip(counts, _SCORES)]
+    low, high = -1 / (1 - mean), 1 / mean
     for _ in range(_BISECTIONS):
-        theta = (low + high) / 2
-        low, high = (theta, high) if counts @ (gaps / (1 + theta * gaps)) > 0 else (low, theta)
-    return float(-counts @ np.log1p(theta * gaps))
+        theta, slope = (low + high) / 2, 0.0
+        for count, gap in cells:  # It runs after every pair, and NumPy would take far longer.
+            slope += count * gap / (1 + theta * gap)
+        low, high = (theta, high) if slope > 0 else (low, theta)
+    return -sum(count * math.log1p(theta * gap) for count, gap in cells)
 
 
 def log_likelihood_ratio(counts: Sequence[float], elo0: float, elo1: float) -> float:
     """counts: how many pairs gave the first player 0, 1/2, 1, 3/2 and 2 points."""
-    filled = np.maximum(counts, EMPTY_CELL)
+    filled = [max(count, EMPTY_CELL) for count in counts]
     return _log_likelihood(filled, elo1) - _log_likelihood(filled, elo0)
 
 
