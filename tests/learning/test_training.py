@@ -149,3 +149,12 @@ def test_exported_games_are_legal_and_end_as_they_say():
     records = list(ruleshift.read_games("games.jsonl"))
     assert [int(each.tags["Round"]) for each in records] == list(range(1, training.games + 1))
     assert all(list(each.positions())[-1].result == each.result for each in records)
+
+
+@pytest.mark.parametrize("method", ["alphazero", "lms", "q", "ars"])
+def test_a_game_that_is_over_at_the_start_leaves_no_folder(method):
+    game = ruleshift.load("tic-tac-toe")
+    over = game.start().play("a1").play("a2").play("b1").play("b2").play("c1")
+    with pytest.raises(ruleshift.RulesError, match="over"):
+        ruleshift.train(ruleshift.load(game, start=over.fen()), method=method, games=1, out="run")
+    assert not Path("run").exists()

@@ -11,7 +11,7 @@ from ruleshift.api.options import DEFAULT_MINUTES, checked_options
 from ruleshift.errors import InputError, suggestion
 from ruleshift.games.game import Game, load
 from ruleshift.learning.methods import METHODS, TASK_METHODS
-from ruleshift.learning.order import MethodOptions, Order
+from ruleshift.learning.order import MethodOptions, Order, check_has_moves
 from ruleshift.learning.random_search.summary import SearchTraining
 from ruleshift.learning.summary import Training
 from ruleshift.progress import Progress, Reporter, unasked
@@ -56,7 +56,6 @@ def train(
         method, game = _method(method, TASK_METHODS), load_task(str(rules), changes)
     else:
         method, game = _method(method, METHODS), load(rules, **changes)
-        report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
     if device == "cuda" and method != "alphazero":
         raise InputError(f"--method {method} runs on the CPU only. Leave out --device cuda.")
     module = importlib.import_module(f"ruleshift.learning.methods.{method}")
@@ -71,6 +70,9 @@ def train(
     clock = Clock(seconds)
     with clock.starting_up():
         chosen.check(game, device, from_scratch)
+        if isinstance(game, Game):
+            report(Progress("preparing", 0.0, None, "the first run of a family compiles it"))
+            check_has_moves(game)
     with RunFolder(out or default_folder("train", [game], *settings), "train", identity) as folder:
         order = Order(
             game, folder, seconds, games, seed, threads, device, from_scratch, clock, report

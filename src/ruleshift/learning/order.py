@@ -30,7 +30,6 @@ class MethodOptions(pydantic.BaseModel):
 
     def check(self, game: Game, device: str, from_scratch: bool) -> None:
         """Raise InputError now, before a folder is claimed for options that cannot work."""
-        check_has_moves(game)
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,6 @@ class Options(MethodOptions):
         return identity
 
     def check(self, game: Game, device: str, from_scratch: bool) -> None:
-        super().check(game, device, from_scratch)
         if self.start and from_scratch:
             raise InputError("--start and --from-scratch contradict each other. Leave one out.")
         if self.export:

@@ -62,13 +62,9 @@ class SearchOptions(MethodOptions):
 
     def check(self, game: "Game | Task", device: str, from_scratch: bool) -> None:
         self.settings(defaults_for(game))
-        if isinstance(game, Game):
-            super().check(game, device, from_scratch)
-            if self.survival_bonus is not None:
-                raise InputError(
-                    f"--survival-bonus is for Gymnasium tasks, and {game.name} is a game."
-                )
-        elif "opponent" in self.model_fields_set:
+        if isinstance(game, Game) and self.survival_bonus is not None:
+            raise InputError(f"--survival-bonus is for Gymnasium tasks, and {game.name} is a game.")
+        if not isinstance(game, Game) and "opponent" in self.model_fields_set:
             raise InputError(f"--opponent is for board games, and {game.name} is a task.")
 
     def settings(self, usual: Defaults) -> Settings:
