@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 HAS_GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo yes)
+# The tests start many processes, and each would translate the sources again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test bench gpu-check
 
