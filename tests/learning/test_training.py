@@ -151,6 +151,15 @@ def test_exported_games_are_legal_and_end_as_they_say():
     assert all(list(each.positions())[-1].result == each.result for each in records)
 
 
+def test_the_export_does_not_depend_on_when_the_run_saved(monkeypatch):
+    ruleshift.train("tic-tac-toe", games=2500, out="once", export="once.jsonl")
+    monkeypatch.setattr("ruleshift.learning.saving.CHECKPOINT_SECONDS", 0)
+    ruleshift.train("tic-tac-toe", games=2500, out="often", export="often.jsonl")
+    assert Path("once.jsonl").read_bytes() == Path("often.jsonl").read_bytes()
+    rounds = [int(each.tags["Round"]) for each in ruleshift.read_games("once.jsonl")]
+    assert rounds[0] > 1 and rounds[-1] == 2500
+
+
 @pytest.mark.parametrize("method", ["alphazero", "lms", "q", "ars"])
 def test_a_game_that_is_over_at_the_start_leaves_no_folder(method):
     game = ruleshift.load("tic-tac-toe")

@@ -10,24 +10,44 @@ from ruleshift.games.game import Game
 from ruleshift.games.hooks import NO_MOVE, ONGOING
 from ruleshift.kernel import Array
 from ruleshift.kernel.launch import Device
-from ruleshift.learning.checkpoint import load_shards
+from ruleshift.learning.checkpoint import load_checkpoint, load_shards
 from ruleshift.learning.devicereplay import DeviceReplay
-from ruleshift.learning.selfplay import joined
+from ruleshift.learning.saving import CHECKPOINT_FILE
+from ruleshift.learning.selfplay import Experience, joined
 from ruleshift.nets.planes import Planes, move_places
 from ruleshift.records import Record, write_games
+from ruleshift.runs.folder import damaged
 
 MAX_PLANE_BYTES = 1 << 30
 CHUNK = 2048
 
 
+def _in_window(folder: Path) -> tuple[Experience, int]:
+    """The games of the replay window, and how many came before them.
+
+    The folder also keeps some older ones, how many of which depends on when it was saved.
+    """
+    if not (checkpoint := load_checkpoint(folder)):
+        raise damaged(folder / CHECKPOINT_FILE)
+    log, shards = checkpoint[0], load_shards(folder)
+    played, later = joined(shards), joined(shards[len(log.shards) :])
+    window = log.recipe.window(log.positions + later.positions)
+    to_come = np.append(np.cumsum(played.samples[::-1, 0] != NO_MOVE)[::-1], 0)
+    ends = np.cumsum(played.plies)
+    games = int(np.count_nonzero(to_come[ends] >= window))
+    plies = int(played.plies[:games].sum())
+    kept = Experience(*(x[games:] for x in played[:3]), *(x[plies:] for x in played[3:]))
+    return kept, max(0, log.games + len(later.plies) - len(kept.plies))
+
+
 def export_games(game: Game, folder: Path, path: Path) -> int:
-    """Write the games that the run keeps, oldest first. Returns how many."""
-    played = joined(load_shards(folder))
+    """Write the games of the replay window, oldest first. Returns how many."""
+    played, earlier = _in_window(folder)
     lines = np.split(played.moves, np.cumsum(played.plies))
     games = zip(played.starts.tolist(), lines, played.results.tolist())
     records = (
         Record(game.start(start), line.tolist(), None if end == ONGOING else end, {"Round": str(n)})
-        for n, (start, line, end) in enumerate(games, 1)
+        for n, (start, line, end) in enumerate(games, earlier + 1)
     )
     write_games(path, records)
     return len(played.plies)
@@ -35,7 +55,7 @@ def export_games(game: Game, folder: Path, path: Path) -> int:
 
 def export_positions(game: Game, folder: Path, path: Path) -> int:
     """Write the positions of the same games, as docs/networks.md lists. Returns how many."""
-    played, planes = joined(load_shards(folder)), Planes(game)
+    played, planes = _in_window(folder)[0], Planes(game)
     shape, (maps, places) = (len(planes.names), planes.height, planes.width), move_places(game)
     count = min(played.positions, MAX_PLANE_BYTES // (2 * int(np.prod(shape))))
     replay = DeviceReplay(game, max(count, 1), Device())
