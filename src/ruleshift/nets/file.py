@@ -1,5 +1,6 @@
 """A model file: tensors in safetensors, with a card that says what kind of model they make."""
 
+import os
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -77,9 +78,11 @@ def write_model_file(path: Path, card: FileCard, tensors: Mapping[str, Array]) -
 def read_model_file(path: str | Path) -> ModelFile:
     """Read a model file, or the model of a run folder. Raises ModelError."""
     path = Path(path)
-    file = path / MODEL_FILE if path.is_dir() else path
-    if not file.is_file():
-        inside = sorted(path.rglob(MODEL_FILE)) if (path / "run.json").is_file() else []
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (Path raises for an overlong name)
+    file = path / MODEL_FILE if is_folder else path
+    if not os.path.isfile(file):  # noqa: PTH113
+        is_run = is_folder and (path / "run.json").is_file()
+        inside = sorted(path.rglob(MODEL_FILE)) if is_run else []
         hint = f"Name one of {', '.join(map(str, inside))}." if inside else "Make one with 'train'."
         raise ModelError(f"{path}: there is no model here. {hint}")
     try:
