@@ -66,6 +66,12 @@ def test_a_record_cannot_name_a_file(game, read):
     assert (records, len(broken), Path("ran").exists()) == ([], 1, False)
 
 
+def test_whole_numbers_may_have_a_decimal_point(read):
+    line = '{"format": 1.0, "game": "tic-tac-toe", "moves": [], "result": -1.0}'
+    (record,), _ = read("g.jsonl", line)
+    assert record.result == -1
+
+
 def test_a_users_python_game_has_to_be_named_again(random_record, read):
     Path("mine.py").write_text((BUNDLED / "mancala.py").read_text() + "\n# My own copy.\n")
     record = random_record(ruleshift.load("mine.py"), 0)

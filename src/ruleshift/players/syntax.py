@@ -53,6 +53,8 @@ class PlayerText:
             return model.model_validate({k.lower(): v for k, v in self.given.items()})
         except pydantic.ValidationError as errors:
             error = errors.errors()[0]
+        if not error["loc"]:
+            raise self.error("the name of an option has bytes that are not text.")
         key, known = str(error["loc"][0]), list(model.model_fields)
         if error["type"] == "extra_forbidden":
             fix = suggestion(key, known) or f" Its options: {', '.join(known) or 'none'}."

@@ -52,7 +52,8 @@ def parse_object(text: str) -> dict[str, Any]:
         raise RecordError(f"it holds JSON that cannot be read ({error}).") from None
     if not isinstance(data, dict):
         raise RecordError("it holds JSON that is not an object.")
-    check_version("the record", data.get("format", FORMAT), FORMAT, RecordError)
+    if (found := data.get("format", FORMAT)) != FORMAT:  # A data frame may have made it 1.0.
+        check_version("the record", found, FORMAT, RecordError)
     return data
 
 

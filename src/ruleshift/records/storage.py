@@ -3,6 +3,7 @@
 import dataclasses
 import gzip
 import io
+import os
 import tarfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -102,10 +103,10 @@ def read_games(
     on_broken: is told of each game that is left out, by file and number. It may raise the error.
     """
     archive = str(path).lower().endswith(_ARCHIVES)
+    if not os.path.exists(path):  # noqa: PTH110 (Path raises for an overlong name)
+        raise RecordError(f"{path}: there is no such file.")
     if Path(path).is_dir():
         raise RecordError(f"{path}: this is a folder. Name a file of games in it.")
-    if not Path(path).exists():
-        raise RecordError(f"{path}: there is no such file.")
     if not archive and _suffix(path) not in _FORMATS:
         raise RecordError(
             f"{path}: the name must end in .pgn, .sgf or .jsonl, with or without .gz, or .tar.gz."
