@@ -206,3 +206,9 @@ def test_a_spent_budget_proves_nothing_and_fixed_work_repeats():
     assert proofs[0] == proofs[1]
     assert json.loads(json.dumps(dataclasses.asdict(proofs[0])))["gave_up"] == "budget"
     assert prove(game, seconds=0).value is None
+
+
+def test_the_line_of_a_vast_game_that_is_decided_at_once_is_cut_short():
+    proof = prove(ruleshift.load("go", komi=400), nodes=2000)
+    assert proof.value == -1
+    assert 0 < len(proof.line) < 40

@@ -9,12 +9,16 @@ from ruleshift.solving.sketches.contract import WIN
 
 GLANCE = 1000
 """Nodes: enough to find an answer that the table holds."""
+MOST_CHILDREN = 10_000
+"""A line is cut short after looking at so many positions, which takes about a second."""
 
 
 def best_line(prover: Prover, position: Position, value: int, horizon: int) -> Iterator[Position]:
     """The positions after each move. `horizon` is the one that `value` was proved with."""
+    looked_at = 0
     for _ in range(position.game.default_max_moves):
-        if position.result is not None:
+        looked_at += len(position.codes)
+        if position.result is not None or looked_at > MOST_CHILDREN:
             return
         seat = position.mover
         own = value * (1 - 2 * seat)
