@@ -37,8 +37,8 @@ TIMED: dict[str, dict[str, Any]] = {
 }
 FIXED: dict[str, dict[str, Any]] = {
     "train": {"rules": ["connect-four"], "games": 12_000},
-    "study": {"rules": [{"parent": "tic-tac-toe", "width": 4}], "nodes": [8, 30], "games": 2000},
-    "tune": {"rules": ["tic-tac-toe"], "vary": {"width": [3, 4, 5]}, "games": 600},
+    "study": {"rules": [{"parent": "tic-tac-toe", "width": 4}], "nodes": [500], "games": 300},
+    "tune": {"rules": ["tic-tac-toe"], "vary": {"width": [4, 5]}, "nodes": 2000, "games": 150},
 }
 TIMED_SHARE = 0.24
 """Of the kills."""
@@ -52,7 +52,7 @@ class Moment(NamedTuple):
     after_launch: float = math.inf
     after_start_up: float = math.inf
     operation: float = math.inf
-    """The number of an operation on a file."""
+    """The number of an operation on a file, after the start-up."""
     file: str | None = None
     """Its renaming into place."""
 
@@ -109,7 +109,7 @@ def live(command: str, options: dict[str, Any], folder: Path, moment: Moment) ->
                     began = saved_at = now
                     life.start_up, ends = now - launched, min(ends, now + moment.after_start_up)
                 continue
-            life.operations += 1
+            life.operations += began < math.inf
             if kind == "save":
                 life.written.append(what)
                 saved_at = max(began, now) if what != "standing.json" else saved_at

@@ -48,6 +48,10 @@ def command(name, out="run"):
     return run([*shlex.split(COMMANDS[name]), "--threads", "1", "--out", out])
 
 
+def with_more_games(line):
+    return re.sub(r"(?<=--games )\d+", lambda games: str(int(games[0]) + 2), line)
+
+
 def contents(folder="run"):
     found = (path for path in Path(folder).rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
@@ -184,7 +188,7 @@ def test_a_model_that_cannot_be_read_is_named_and_kept(name, harm, finished, cap
         harmed[path] = VERSION.sub(rb"\g<1>9", whole, 1) if harm == "newer" else whole[:-100]
         path.write_bytes(harmed[path])
     if name in ("study", "tune"):  # Once finished, they need their models only for more games.
-        monkeypatch.setitem(COMMANDS, name, COMMANDS[name] + "0")
+        monkeypatch.setitem(COMMANDS, name, with_more_games(COMMANDS[name]))
     assert command(name) == 2
     assert re.search(rf"error: \S*safetensors: .*{harm}", capsys.readouterr().err)
     assert {path: path.read_bytes() for path in harmed} == harmed
@@ -259,14 +263,15 @@ def test_another_commands_folder_is_refused(finished, refusal):
 
 
 @pytest.mark.parametrize("name", MAIN)
-def test_hidden_files_and_files_added_to_a_run_are_left_alone(name, finished):
+def test_hidden_files_and_files_added_to_a_run_are_left_alone(name, finished, monkeypatch):
     finished(name)
     folders = [Path("run"), *(path for path in Path("run").rglob("*") if path.is_dir())]
     names = ".lock", ".gitkeep", ".0a1b2c3d.run.json", "mine.txt"
     mine = [folder / each for folder in folders for each in names]
     for path in mine:
         path.write_text("mine")
-    assert run([*shlex.split(COMMANDS[name].replace("--games ", "--games 1")), "--out", "run"]) == 0
+    monkeypatch.setitem(COMMANDS, name, with_more_games(COMMANDS[name]))
+    assert command(name) == 0
     assert {path.read_text() for path in mine} == {"mine"}
 
 

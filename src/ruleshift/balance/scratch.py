@@ -1,4 +1,4 @@
-"""Games of a stage that is under way, kept only so that a stop does not lose them."""
+"""The results so far of a stage that is under way, kept only so that a stop does not lose them."""
 
 import itertools
 import json
@@ -6,10 +6,10 @@ import math
 import os
 import threading
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ruleshift.arena.games import Played
 from ruleshift.compute.executor import Job
@@ -20,6 +20,7 @@ from ruleshift.files import check_version, extend_file, write_file
 FORMAT = 1
 SAVE_SECONDS = 2.0
 """A stage that ends sooner writes nothing."""
+Value = TypeVar("Value")
 
 
 class Scratch:
@@ -48,6 +49,13 @@ class Scratch:
             self._lines.append(json.dumps(row, separators=(",", ":")) + "\n")
             if time.monotonic() - self._saved_at >= SAVE_SECONDS:
                 self._save()
+
+    def recall(self, name: str, work: Callable[[], Value]) -> Value:
+        """The result of `work`, which must be plain data; or what it gave an earlier command."""
+        if name in (known := dict(self.earlier)):
+            return known[name]
+        self.add(name, result := work())
+        return result
 
     def _heading(self) -> dict[str, object]:
         return {"format": FORMAT, "code": exact_version(), "about": self._about}

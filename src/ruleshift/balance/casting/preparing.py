@@ -1,14 +1,17 @@
 """The first part of a study: models for each subject, and one way of playing for them all."""
 
+import functools
 from collections.abc import Sequence
+from typing import Any
 
-from ruleshift.arena.choice import choose_search
+from ruleshift.arena.choice import SearchChoice, choose_search
 from ruleshift.balance import plan
 from ruleshift.balance.casting import training, variety
 from ruleshift.balance.casting.cast import Cast
 from ruleshift.balance.casting.reuse import Earlier
 from ruleshift.balance.findings import Match, Search, Variety
 from ruleshift.balance.schedule import MIN_AIM
+from ruleshift.balance.scratch import Scratch
 from ruleshift.balance.study import Study
 from ruleshift.balance.subjects import Subject
 from ruleshift.balance.wording import counted, duration, listed
@@ -88,31 +91,22 @@ def _announcement(study: Study) -> str:
 def _choose(study: Study, cast: Cast) -> Search:
     if study.request.protocol == "paper":
         return Search(name="tree", matches=[], variety=Variety(opening=0.0, later=0.0))
-    if cast.trained:
-        cast.search = _choose_search(study, cast)
-    return cast.search.model_copy(update={"variety": _choose_variety(study, cast)})
+    models = [model.digest for each in study.subjects for model in study.roster(each).models[:1]]
+    about = models, study.request.seconds is None
+    with Scratch(study.scratch(study.subjects[0], "casting.jsonl"), about) as scratch:
+        if cast.trained:
+            cast.search = _choose_search(study, cast, scratch)
+        return cast.search.model_copy(update={"variety": _choose_variety(study, cast, scratch)})
 
 
-def _choose_search(study: Study, cast: Cast) -> Search:
+def _choose_search(study: Study, cast: Cast, scratch: Scratch) -> Search:
     """One match for each family of games. Tree search suits any game, so it wins a split."""
     firsts = {subject.game.rules.family: subject for subject in reversed(study.subjects)}
     effort = plan.choice_effort(study.request, len(firsts))
     matches, chosen = [], set()
     for subject in firsts.values():
-        study.show(Progress("Choosing a search", 0.0))
-        with study.clock.starting_up():
-            cast.player(subject, MIN_AIM, search="tree").warm_up()
-            cast.player(subject, MIN_AIM, search="alphabeta").warm_up()
-        model = cast.model(study.roster(subject).models[0])
-        with study.own_threads(subject, "choice", model.digest) as threads:
-            choice = choose_search(
-                subject.game,
-                model,
-                seconds=effort.seconds,
-                games=effort.games,
-                seed=study.seed(subject, "choice"),
-                threads=threads,
-            )
+        match = functools.partial(_match_searches, cast, subject, effort)
+        choice = SearchChoice(**scratch.recall(f"search of {subject.folder}", match))
         chosen.add(choice.search)
         matches.append(
             Match(game=subject.name, games=choice.games, alphabeta_score=choice.alphabeta_score)
@@ -120,7 +114,26 @@ def _choose_search(study: Study, cast: Cast) -> Search:
     return Search(name="tree" if "tree" in chosen else "alphabeta", matches=matches, variety=None)
 
 
-def _choose_variety(study: Study, cast: Cast) -> Variety | None:
+def _match_searches(cast: Cast, subject: Subject, effort: plan.Effort) -> dict[str, Any]:
+    study = cast.study
+    study.show(Progress("Choosing a search", 0.0))
+    with study.clock.starting_up():
+        cast.player(subject, MIN_AIM, search="tree").warm_up()
+        cast.player(subject, MIN_AIM, search="alphabeta").warm_up()
+    model, seed = cast.model(study.roster(subject).models[0]), study.seed(subject, "choice")
+    with study.own_threads(subject, "choice", model.digest) as threads:
+        choice = choose_search(
+            subject.game,
+            model,
+            seconds=effort.seconds,
+            games=effort.games,
+            seed=seed,
+            threads=threads,
+        )
+    return choice.model_dump()
+
+
+def _choose_variety(study: Study, cast: Cast, scratch: Scratch) -> Variety | None:
     """The narrowest level at which the games of every subject differ, or else the widest."""
     study.show(Progress("Varying the openings", 0.0))
     levels, text = list(variety.LEVELS), study.request.player
@@ -134,9 +147,9 @@ def _choose_variety(study: Study, cast: Cast) -> Variety | None:
         # Playouts vary a game by themselves, and a player's own think time may be too slow.
         while nodes and not isinstance(inner, UctPlayer | MonteCarloPlayer) and len(levels) > 1:
             player = variety.StudyPlayer(inner, levels[0], plies)
-            if variety.is_varied(
-                player, study.seed(subject, "variety"), study.executor.own_threads
-            ):
+            seed, threads = study.seed(subject, "variety"), study.executor.own_threads
+            trial = functools.partial(variety.is_varied, player, seed, threads)
+            if scratch.recall(f"{subject.folder} at {levels[0]}", trial):
                 break
             del levels[0]
     return levels[0]
