@@ -6,6 +6,7 @@ rnb+fkbnr/pppp*ppp/8/8/8/8/PPPPPPPP/RNBQ~KBNR[Nn] w KQkq - 3+3 0 1
 """
 
 import functools
+import itertools
 import re
 from collections import Counter
 
@@ -110,8 +111,9 @@ class Fen:
             )
         s.colour = (fields["colour"] or "w").lower() == "b"
         self._read_counts(s, fields)
-        for letter in (fields["rights"] or "").strip("-"):
-            self._read_right(s, letter)
+        for colour, is_own in enumerate((str.isupper, str.islower)):
+            if letters := "".join(filter(is_own, fields["rights"] or "")):
+                self._read_rights(s, colour, letters.lower())
         self._read_en_passant(s, (fields["passant"] or "").strip("-").lower())
         self._check_kings(s)
         count, exposed = settle(self._tables, state, np.empty(1, np.int32))
@@ -178,25 +180,34 @@ class Fen:
         row = s.board[first : first + v.width].tolist()
         return [first + file for file, piece in enumerate(row) if piece in codes[colour]]
 
-    def _read_right(self, s: Record, letter: str) -> None:
-        """A right without its king and rook is dropped, as is any in a game without castling."""
-        v, colour = self._variant, int(letter.islower())
+    def _castlers(self, s: Record, colour: int) -> list[int]:
+        """The squares of the kings that could have a colour's rights."""
         kings = self._home_squares(s, colour, self._kings)
-        rooks = self._home_squares(s, colour, self._rooks)
         if len(kings) > 1:
-            usual = [king for king, _ in self._homes.values()] or [
-                v.width // 2,
-                v.flip(v.width // 2),
-            ]
-            kings = [king for king in kings if king in usual]
-        if letter.lower() in "kq":
-            outermost = rooks[-1:] if letter.lower() == "k" else rooks[:1]
-            rooks = [x for x in outermost if kings and (x > kings[0]) == (letter.lower() == "k")]
+            return [x for x in kings if any(x == home for home, _ in self._homes.values())] or kings
+        return kings
+
+    def _read_rights(self, s: Record, colour: int, letters: str) -> None:
+        """Of several kings, the one whose file comes first castles, or else the middle one."""
+        width, kings = self._variant.width, self._castlers(s, colour)
+        if len(kings) > 1:
+            named = [king for king in kings if FILES[king % width] == letters[0] and letters[1:]]
+            kings = named or [king for king in kings if king % width == width // 2]
+            letters = letters[len(named) :]
+        for king, letter in itertools.product(kings, letters):
+            self._read_right(s, colour, king, letter)
+
+    def _read_right(self, s: Record, colour: int, king: int, letter: str) -> None:
+        """A right without its king and rook is dropped, as is any in a game without castling."""
+        v, rooks = self._variant, self._home_squares(s, colour, self._rooks)
+        if letter in "kq":
+            outermost = rooks[-1:] if letter == "k" else rooks[:1]
+            rooks = [rook for rook in outermost if (rook > king) == (letter == "k")]
         else:
-            rooks = [rook for rook in rooks if FILES[rook % v.width] == letter.lower()]
-        if not kings or not rooks or kings[0] == rooks[0]:
+            rooks = [rook for rook in rooks if FILES[rook % v.width] == letter]
+        if not rooks or king == rooks[0]:
             return
-        right, pair = 2 * colour + (rooks[0] > kings[0]), (kings[0], rooks[0])
+        right, pair = 2 * colour + (rooks[0] > king), (king, rooks[0])
         king_file = self._t.castling_files[right % 2]
         if not (0 <= king_file < v.width and 0 <= king_file + 1 - 2 * (right % 2) < v.width):
             key = "castling_kingside" if right % 2 else "castling_queenside"
@@ -275,12 +286,16 @@ class Fen:
     def _spell_rights(self, s: Record) -> str:
         """X-FEN: a right is named by its rook's file only if another rook stands further out."""
         v, text = self._variant, ""
-        for right in (1, 0, 3, 2):
-            if s.rights >> right & 1:
-                rook, colour = s.castling_rook[right], right // 2
-                outermost = self._home_squares(s, colour, self._rooks)[-(right % 2)]
-                letter = "qk"[right % 2] if rook == outermost else FILES[rook % v.width]
-                text += letter if colour else letter.upper()
+        for colour in COLOURS:
+            letters = ""
+            for right in (2 * colour + 1, 2 * colour):
+                if s.rights >> right & 1:
+                    rook = s.castling_rook[right]
+                    outermost = self._home_squares(s, colour, self._rooks)[-(right % 2)]
+                    letters += "qk"[right % 2] if rook == outermost else FILES[rook % v.width]
+            if letters and len(self._castlers(s, colour)) > 1:
+                letters = FILES[s.castling_king[colour] % v.width] + letters
+            text += letters if colour else letters.upper()
         return text or "-"
 
     def _spell_en_passant(self, s: Record) -> str:
