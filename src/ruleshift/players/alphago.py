@@ -13,7 +13,7 @@ from ruleshift.nets.sparse import new_sparse
 from ruleshift.players.player import Player
 from ruleshift.players.searchers import Searcher, TreeSearcher
 from ruleshift.players.searching import SearchPlayer
-from ruleshift.players.syntax import Limits, PlayerText, Word
+from ruleshift.players.syntax import LimitOptions, PlayerText, Word
 
 DEFAULT_LAMBDA = 0.5
 """The paper's."""
@@ -22,14 +22,20 @@ _FIELDS: dict[str, Any] = {
     "lambda": (float | None, pydantic.Field(None, ge=0, le=1)),
     "search": (Annotated[Literal["tree"], Word], "tree"),
 }
-_Options = pydantic.create_model("_Options", __base__=Limits, **_FIELDS)
+_Options = pydantic.create_model("_Options", __base__=LimitOptions, **_FIELDS)
 
 
 class AlphaGoPlayer(SearchPlayer):
     plays_out = True
 
     def __init__(
-        self, game: Game, name: str, model: AlphaGo, limits: Limits, rollout_share: float, seed: int
+        self,
+        game: Game,
+        name: str,
+        model: AlphaGo,
+        limits: LimitOptions,
+        rollout_share: float,
+        seed: int,
     ) -> None:
         super().__init__(game, name, limits.node_limit, limits.ms, seed)
         self.check_tree_fits()

@@ -13,11 +13,11 @@ from ruleshift.nets.qtable import QTable, read_qtable
 from ruleshift.players.player import Candidate, Player, Thought
 from ruleshift.players.searchers import AlphaBetaSearcher, Searcher, TreeSearcher
 from ruleshift.players.searching import SearchPlayer
-from ruleshift.players.syntax import Limits, PlayerText, Word
+from ruleshift.players.syntax import LimitOptions, PlayerText, Word
 from ruleshift.search import greedy
 
 
-class _Options(Limits):
+class _Options(LimitOptions):
     search: Annotated[SearchName, Word] | None = None
 
 

@@ -17,14 +17,14 @@ from ruleshift.nets.single import new_single
 from ruleshift.players.gathering import NetworkPlayer
 from ruleshift.players.player import Player
 from ruleshift.players.searchers import MAX_TREE_BYTES, Searcher, TreeSearcher
-from ruleshift.players.syntax import Limits, PlayerText, Word
+from ruleshift.players.syntax import LimitOptions, PlayerText, Word
 from ruleshift.search.forest import Forest, Question
 
 PRODUCTS_PER_NODE = 75_000
 """Of convolutions, in the time that a core takes for a node of a sparse network's search."""
 
 
-class _Options(Limits):
+class _Options(LimitOptions):
     search: Annotated[Literal["tree"], Word] = "tree"
     net: str | None = None
 

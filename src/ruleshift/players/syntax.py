@@ -20,7 +20,7 @@ class NoOptions(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid")
 
 
-class Limits(NoOptions):
+class LimitOptions(NoOptions):
     nodes: int | None = pydantic.Field(None, ge=1, le=MAX_NODES)
     ms: float | None = pydantic.Field(None, gt=0, le=MAX_MS)
 

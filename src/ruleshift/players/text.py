@@ -17,7 +17,7 @@ from ruleshift.players.engines.process import find_command
 from ruleshift.players.engines.uci import UciEngine
 from ruleshift.players.model import ModelPlayer
 from ruleshift.players.player import Player
-from ruleshift.players.syntax import MAX_MS, MAX_NODES, Limits, NoOptions, PlayerText, Word
+from ruleshift.players.syntax import MAX_MS, MAX_NODES, LimitOptions, NoOptions, PlayerText, Word
 from ruleshift.players.untrained import AlphaBetaPlayer, MonteCarloPlayer, RandomPlayer, UctPlayer
 from ruleshift.runs.models import kept_model
 from ruleshift.search.alphabeta import MAX_DEPTH
@@ -34,15 +34,15 @@ MODEL_PLAYERS: dict[str, str] = {
 `from_file(file, text, game, seed)` plays it. It is imported on use, since some need PyTorch."""
 
 
-class _ModelOptions(Limits):
+class _ModelOptions(LimitOptions):
     search: Annotated[SearchName, Word] | None = None
 
 
-class _AlphaBetaOptions(Limits):
+class _AlphaBetaOptions(LimitOptions):
     depth: int | None = pydantic.Field(None, ge=1, le=MAX_DEPTH)
 
 
-class _EngineLimits(Limits):
+class _EngineOptions(LimitOptions):
     model_config = pydantic.ConfigDict(extra="ignore")
     depth: int | None = pydantic.Field(None, ge=1, le=1000)
     timeout: float | None = pydantic.Field(None, gt=0, le=MAX_MS / 1000)
@@ -79,7 +79,7 @@ def model_player(
 
 
 def _by_playouts(text: PlayerText, game: Game, seed: int) -> Player:
-    options = text.options(Limits)
+    options = text.options(LimitOptions)
     kind = UctPlayer if text.kind == "uct" else MonteCarloPlayer
     return kind(game, text.text, options.node_limit, options.ms, seed)
 
@@ -91,7 +91,7 @@ def _alphabeta(text: PlayerText, game: Game, seed: int) -> Player:
 
 
 def _engine(text: PlayerText, game: Game, seed: int) -> Player:
-    limits = text.options(_EngineLimits, target=True).model_dump()
+    limits = text.options(_EngineOptions, target=True).model_dump()
     if not text.target:
         raise text.error("name the program, as in uci:stockfish or gtp:gnugo.")
     # A line break in an option would reach the engine as a command.
@@ -138,7 +138,7 @@ def own_nodes(text: str) -> int | None:
     parts = PlayerText(text)
     given = {key.lower() for key in parts.given}
     if "nodes" in given:
-        return parts.options(_EngineLimits, target=True).nodes
+        return parts.options(_EngineOptions, target=True).nodes
     return 0 if parts.kind in ("random", "gtp") or given & {"ms", "depth"} else None
 
 
