@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -45,8 +46,9 @@ def on_lists() -> Iterator[Corner]:
     ini = Path(ruleshift.__file__).parent / "rules" / "ini" / "parents.ini"
     yield _once("list_games", ruleshift.list_games)
     yield _once("engine_rules", lambda: ruleshift.engine_rules("chess"))
-    sections = len(ruleshift.list_sections(ini).sections)
-    whole = _seconds(lambda: ruleshift.list_sections(ini))
+    with warnings.catch_warnings(action="ignore"):  # Its sections have the engine's own names.
+        sections = len(ruleshift.list_sections(ini).sections)
+        whole = _seconds(lambda: ruleshift.list_sections(ini))
     yield Corner("list_sections, a section", whole / sections, UNNOTICED)
 
 

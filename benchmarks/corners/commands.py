@@ -172,7 +172,7 @@ def on_records(chess: Board, folder: Path) -> list[Command]:
 
         for name, *words in (
             ("pretrain", path, "--steps", 1),
-            ("probe", chess.folder / "train", path, "--fact", "winner", "--labels", 200),
+            ("probe", chess.folder / "train", path, "--labels", 200),
         ):
             words, out = [name, *words, "--threads", 1], folder / name
             commands.append(Command(f"{name} {path.name}", words, work, TRAINING_LIBRARIES, out))
