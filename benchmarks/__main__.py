@@ -50,12 +50,12 @@ STRENGTH = {
     "calibration": "calibration:false_alarms",
 }
 CLUSTER = {"cluster": "cluster:overhead", "saturation": "cluster:saturation"}
-PARTS = (
-    SPEED
-    | STRENGTH
-    | CLUSTER
-    | {"corners": "corners:by_distance", "random-rules": "random_rules:faults"}
-)
+SURVEYS = {
+    "corners": "corners:by_distance",
+    "random-rules": "random_rules:faults",
+    "kills": "kills:resuming",
+}
+PARTS = SPEED | STRENGTH | CLUSTER | SURVEYS
 PEERS = {"chess", "playwright", "gymnasium", "pyspiel"}
 
 
@@ -89,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def hardware() -> str:
     facts = Path("/proc/cpuinfo")
-    lines = facts.read_text().splitlines() if facts.exists() else []
+    lines = facts.read_text("utf-8").splitlines() if facts.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     processor = names[0] if names else platform.processor() or platform.machine()
     return (
