@@ -158,6 +158,12 @@ def test_the_export_does_not_depend_on_when_the_run_saved(monkeypatch):
     assert Path("once.jsonl").read_bytes() == Path("often.jsonl").read_bytes()
     rounds = [int(each.tags["Round"]) for each in ruleshift.read_games("once.jsonl")]
     assert rounds[0] > 1 and rounds[-1] == 2500
+    # As if a kill had come between the last checkpoint and the removal of what it dropped.
+    oldest, dropped = min(Path("often/replay").iterdir()), Path(f"often/replay/{0:012}.safetensors")
+    assert oldest != dropped
+    dropped.write_bytes(oldest.read_bytes())
+    ruleshift.train("tic-tac-toe", games=2500, out="often", export="killed.jsonl")
+    assert Path("killed.jsonl").read_bytes() == Path("once.jsonl").read_bytes()
 
 
 @pytest.mark.parametrize("method", ["alphazero", "lms", "q", "ars"])

@@ -84,6 +84,7 @@ def load_shard(folder: Path, first: int) -> Experience:
     return _read_shard(_shard_file(folder, first))
 
 
-def load_shards(folder: Path) -> list[Experience]:
-    """All the games that the folder keeps, oldest first."""
-    return [_read_shard(path) for path in sorted(folder.glob("replay/[0-9]*.safetensors"))]
+def load_shards(folder: Path, first: int = 0) -> list[Experience]:
+    """The games that the folder keeps from position number `first` on, oldest first."""
+    paths = sorted(folder.glob("replay/[0-9]*.safetensors"))
+    return [_read_shard(path) for path in paths if path >= _shard_file(folder, first)]

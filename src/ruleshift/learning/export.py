@@ -29,7 +29,9 @@ def _in_window(folder: Path) -> tuple[Experience, int]:
     """
     if not (checkpoint := load_checkpoint(folder)):
         raise damaged(folder / CHECKPOINT_FILE)
-    log, shards = checkpoint[0], load_shards(folder)
+    log = checkpoint[0]
+    # A kill just after a checkpoint can leave earlier files, which it no longer lists.
+    shards = load_shards(folder, min(log.shards, default=0))
     played, later = joined(shards), joined(shards[len(log.shards) :])
     window = log.recipe.window(log.positions + later.positions)
     to_come = np.append(np.cumsum(played.samples[::-1, 0] != NO_MOVE)[::-1], 0)
