@@ -132,8 +132,9 @@ def test_a_game_alone_says_what_is_wrong_with_it():
     assert not {"though", "tune"} & set(" ".join(invented({10: EVEN}).summary).split())
 
 
-def with_pieces(material, baseline="parent"):
-    game = ruleshift.load("chess", name="new", pieces={"c": "WAD"}, back_rank="RCBQKBNR")
+def with_pieces(material, baseline="parent", **changes):
+    changes = changes or {"pieces": {"c": "WAD"}, "back_rank": "RCBQKBNR"}
+    game = ruleshift.load("chess", name="new", **changes)
     subjects = subjects_of([game], baseline)
     found = {subject: evidence(subject, {10: EVEN}, 20) for subject in subjects}
     found[subjects[-1]].notes.review.material = material
@@ -165,8 +166,16 @@ def test_a_new_pieces_value_comes_first_beside_its_neighbours(baseline):
 def test_a_new_piece_without_a_value_says_why():
     first = with_pieces(valued(None, "It was rare.")).summary[0]
     assert first == "For these players, the champion cannot be valued (it was rare)."
-    first = with_pieces(PieceValues("No game was finished.")).summary[0]
-    assert first == "The pieces of new cannot be valued. No game was finished."
+
+
+@pytest.mark.parametrize("baseline", ["parent", None])
+def test_a_failure_to_value_any_piece_is_told_only_where_one_is_new(baseline):
+    def is_told(**changes):
+        report = with_pieces(PieceValues("No game was finished."), baseline, **changes)
+        return "The pieces of new cannot be valued. No game was finished." in report.summary
+
+    assert is_told() and is_told(pieces={"n": "C"})
+    assert not is_told(back_rank="RBNQKNBR")
 
 
 def test_repeated_games_are_warned_of_at_the_top():

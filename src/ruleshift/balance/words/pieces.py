@@ -7,9 +7,9 @@ from ruleshift.balance.wording import MINUS, listed
 from ruleshift.balance.words.phrases import ALWAYS, MOST_NAMES, Sentence, some
 from ruleshift.measures.results import PieceValue
 
-_ORTHODOX = {"Q": "queen", "R": "rook", "B": "bishop", "N": "knight"}
+_ORTHODOX = {"K": "king", "Q": "queen", "R": "rook", "B": "bishop", "N": "knight", "P": "pawn"}
 _TOPIC = "Piece "
-"""With its letter, the topic of a chess piece's moves."""
+"""With its letter, the topic of a chess piece. Its text begins as in 'Knight (N)'."""
 
 
 def by_value(game: GameReport) -> list[PieceValue]:
@@ -18,17 +18,20 @@ def by_value(game: GameReport) -> list[PieceValue]:
     return sorted(pieces, key=lambda piece: (0, -piece.value.value) if piece.value else (1, 0))
 
 
-def new_pieces(game: GameReport) -> list[PieceValue]:
-    """The chess pieces that the baseline lacks or moves otherwise; without one, that chess does."""
+def _new_letters(game: GameReport) -> set[str]:
+    """Of the pieces that chess lacks or moves otherwise, as does the baseline if there is one."""
     changed = {change.topic for change in game.changes} if game.baseline else game.description
-    return [
-        piece
-        for piece in by_value(game)
-        if _TOPIC + piece.letter in changed
-        and _ORTHODOX.get(piece.letter) != piece.name
-        and game.material
-        and piece.name != game.material.unit
-    ]
+    names = {
+        topic.removeprefix(_TOPIC): text.partition(" (")[0].lower()
+        for topic, text in game.description.items()
+        if topic.startswith(_TOPIC) and topic in changed
+    }
+    return {letter for letter, name in names.items() if _ORTHODOX.get(letter) != name}
+
+
+def new_pieces(game: GameReport) -> list[PieceValue]:
+    letters, unit = _new_letters(game), game.material and game.material.unit
+    return [piece for piece in by_value(game) if piece.letter in letters and piece.name != unit]
 
 
 def of_new_pieces(topics: Sequence[GameReport]) -> Iterator[Sentence]:
@@ -38,8 +41,7 @@ def of_new_pieces(topics: Sequence[GameReport]) -> Iterator[Sentence]:
         yield Sentence(ALWAYS, f"For these players,{';'.join(parts)}.")
         return
     for game in topics:
-        adds = any(c.topic.startswith(_TOPIC) and not c.baseline for c in game.changes)
-        if adds and game.material and (reason := game.material.reason):
+        if _new_letters(game) and game.material and (reason := game.material.reason):
             yield Sentence(ALWAYS, f"The pieces of {game.name} cannot be valued. {reason}")
             return
 
