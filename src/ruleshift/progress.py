@@ -18,6 +18,11 @@ class Progress:
     detail: str = ""
 
     @property
+    def title(self) -> str:
+        """The stage as it is shown."""
+        return self.stage[:1].upper() + self.stage[1:]
+
+    @property
     def time_left(self) -> str:
         return "" if self.seconds_left is None else f"{clock(self.seconds_left)} left"
 
@@ -58,7 +63,7 @@ class Lines:
             self._stages.add(progress.stage)
             self._due = time.monotonic() + SECONDS_BETWEEN_LINES
             facts = [f"{progress.fraction:.0%}", progress.time_left, progress.detail]
-            self._write(f"{progress.stage}: {', '.join(filter(None, facts))}")
+            self._write(f"{progress.title}: {', '.join(filter(None, facts))}")
 
 
 def _to_stderr(line: str) -> None:

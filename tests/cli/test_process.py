@@ -84,7 +84,7 @@ def test_ctrl_c_stops_training_and_the_command_goes_on_from_there(cli):
         process.send_signal(signal.SIGINT)
         assert (*process.communicate(timeout=30), process.returncode) == ("", "interrupted\n", 130)
     outcome = cli(f"{line} cut")
-    assert int(re.search(r"learning tic-tac-toe: (\d+)%", outcome.err)[1]) > 20
+    assert int(re.search(r"Learning tic-tac-toe: (\d+)%", outcome.err)[1]) > 20
     assert (outcome.json["games"], outcome.json["positions"]) == (4000, whole["positions"])
 
 
@@ -114,7 +114,7 @@ def test_progress_off_a_terminal_is_occasional_lines(capsys):
             report(Progress("learning", step / 100, 75, "[bold]x"))
     assert capsys.readouterr() == (
         "",
-        "First this.\nThen that.\nlearning: 0%, 1:15 left, [bold]x\n",
+        "First this.\nThen that.\nLearning: 0%, 1:15 left, [bold]x\n",
     )
 
 
@@ -123,17 +123,17 @@ def test_python_shows_progress_only_at_a_prompt(capsys, monkeypatch):
     unasked()(step)
     monkeypatch.setattr(sys, "ps1", "In : ", raising=False)
     unasked()(step)
-    assert capsys.readouterr() == ("", "learning [2J: 50%, 1:15 left\n")
+    assert capsys.readouterr() == ("", "Learning [2J: 50%, 1:15 left\n")
 
 
 def test_the_bar_shows_users_text_as_it_is(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     with showing_progress() as report:
-        report(Progress("[/bold] {x}", 0.5, 3675, "a\x1b[2Jb"))
+        report(Progress("a [/bold] {x}", 0.5, 3675, "a\x1b[2Jb"))
     out, err = capsys.readouterr()
     assert out == ""
-    assert all(text in err for text in ("[/bold] {x}", "50%", "1:01:15 left", "a [2Jb"))
+    assert all(text in err for text in ("A [/bold] {x}", "50%", "1:01:15 left", "a [2Jb"))
 
 
 def test_clock():

@@ -103,7 +103,7 @@ def test_a_study_whose_driver_is_killed_goes_on_to_the_games_of_one_machine(clus
 def test_ctrl_c_ends_a_match_and_keeps_its_games(cluster):
     command = f"match tic-tac-toe random random --games 99999999 --save kept.jsonl {ON_CLUSTER}"
     driver = start(cluster, command)
-    assert "playing" in driver.stderr.readline()
+    assert "Playing" in driver.stderr.readline()
     driver.send_signal(signal.SIGINT)
     assert driver.wait(PATIENCE) == 130
     assert list(ruleshift.read_games(cluster.folder / "kept.jsonl"))

@@ -167,7 +167,7 @@ def test_a_script_with_its_own_task_and_no_main_guard_can_be_interrupted():
     )
     line = [sys.executable, "script.py", "train", "gym:Mine-v0", "--threads=2", "--out=run"]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr.readline().startswith("learning gym:Mine-v0")
+        assert process.stderr.readline().startswith("Learning gym:Mine-v0")
         process.send_signal(signal.SIGINT)
         # The pipe closes only once the workers have gone too.
         assert process.stderr.read().strip() == "interrupted"

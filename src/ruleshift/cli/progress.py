@@ -46,7 +46,7 @@ def _bar() -> Iterator[Reporter]:
                 task,
                 total=1,
                 completed=progress.fraction,
-                stage=one_line(progress.stage),
+                stage=one_line(progress.title),
                 left=progress.time_left,
                 detail=one_line(progress.detail),
             )
