@@ -9,6 +9,7 @@ import pytest
 import tomli_w
 
 import ruleshift
+from benchmarks.probes import answers
 from ruleshift.games.chess.settings import ChessSettings
 from ruleshift.rules import bundled_names, read_rules
 
@@ -25,6 +26,19 @@ def test_changes_combine_in_three_lines():
     Path("both.toml").write_text('parent = "torpedo"\nself_capture = true\n')
     assert {"e4e6", "d1d2"} <= set(after("e4 a6", rules="both.toml").moves())
     assert {"e4e6", "e4d4"} <= set(after("e4 a6", rules="pawn-sideways", double_step="*").moves())
+
+
+def test_a_fen_says_which_of_several_kings_may_castle():
+    fen = "4k3/8/8/8/8/8/4K3/RK5R w KQ"
+    position = after("e2e1", fen, royal="", chess960=True)
+    assert position.fen().split()[2] == "BKQ"
+    assert position.game.position(position.fen()).hash == position.hash
+    assert position.game.position("4k3/8/8/8/8/8/8/RK2K2R w KQ").fen().split()[2] == "EKQ"
+
+
+def test_search_sees_that_a_winning_stalemate_outranks_the_move_rule():
+    position = after("f1f7", "7k/8/6K1/8/8/8/8/5Q2 w - - 99 80", "stalemate-win")
+    assert (position.ending(), position.result, answers(position).uncounted) == ("stalemate", 1, 1)
 
 
 def test_a_king_is_not_captured_en_passant():

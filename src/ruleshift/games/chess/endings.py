@@ -4,7 +4,7 @@ import numpy as np
 
 from ruleshift.games import hooks
 from ruleshift.games.chess.attacks import count_groups, group_counts
-from ruleshift.games.chess.generate import add_captures, add_steps
+from ruleshift.games.chess.generate import add_captures, add_steps, generate
 from ruleshift.games.chess.layout import (
     BLACK,
     CHECKS,
@@ -196,13 +196,17 @@ def result(tables: ChessTables, state: Array, history: Array, move_count: int) -
     t, s = tables_of(tables.memory), state_of(state)
     if s.reason != UNDECIDED:
         return as_int(s.outcome)
+    out_of_time = 0 < t.clock_limit <= s.clock
+    # A stalemate that decides the game outranks the draws below.
+    if move_count == UNCOUNTED and t.stalemate != DRAW and (s.dead or out_of_time):
+        move_count = generate(t, s, no_moves())
     if move_count == 0:
         mated = WIN if s.barred_drop else LOSS
         return for_white(s, mated if s.check else as_int(t.stalemate))
     if s.dead:
         return DRAW
     # Mate outranks the move count, so a check must be looked into first.
-    if 0 < t.clock_limit <= s.clock and not (s.check and move_count == UNCOUNTED):
+    if out_of_time and not (s.check and move_count == UNCOUNTED):
         return DRAW
     if t.repetitions > 0 and s.reversible >= 4 * (t.repetitions - 1):
         value = repetition_value(t, s, history)
