@@ -57,7 +57,7 @@ def train(
         method: How to learn: alphazero, alphago, lms, q, ars or es.
             Default: alphazero; ars for a task.
         minutes: The time for the whole run, first compilation aside. Default: 10.
-        games: Learn from this many games, in place of --minutes. The run then repeats exactly.
+        games: Learn from this many games, in place of --minutes. An unbroken run then repeats.
         records: alphago: the experts' games, as PGN, SGF or JSON Lines; also .gz and .tar.gz.
         net: alphazero: the network, or a PyTorch module of your own. Default: sparse.
         width: alphazero: the residual network's channels. Default: 32.
