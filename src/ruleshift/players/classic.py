@@ -56,6 +56,11 @@ class ClassicPlayer(SearchPlayer):
         if self.search == "tree":
             self.check_tree_fits()
 
+    @property
+    def plies_per_move(self) -> float:
+        """A linear model tries every move of a node."""
+        return self.nodes * self.game.max_moves
+
     def new_searcher(self) -> Searcher:
         model = self._model
         if isinstance(model, QTable):

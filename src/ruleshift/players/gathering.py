@@ -45,6 +45,10 @@ class NetworkPlayer(SearchPlayer):
         super().__init__(game, f"model {digest},{limit},search={self.search}", nodes, ms, seed)
         self.digest = digest
 
+    @property
+    def plies_per_move(self) -> float:
+        return self.nodes * self.node_cost
+
     def gathers_on(self, device: str) -> bool:
         if self.ms is not None or self.search != "tree":
             return False

@@ -66,7 +66,7 @@ class Player(ABC):
 
     @property
     def plies_per_move(self) -> float:
-        """About the most moves that it tries out in order to choose one."""
+        """About the most work that it does to choose a move, counted in moves tried."""
         return math.inf
 
     def __enter__(self) -> Self:

@@ -93,7 +93,7 @@ class TreeSearcher:
         state, history = position.state, _with_room(position, tree.MAX_DEPTH)
         edge = self._kernel.call(
             self.tree, self.game.referee, self.net, state if anew else state[:0], history,
-            len(position.history), nodes, float(variety), self.dice, stop,
+            len(position.history), int(nodes), float(variety), self.dice, stop,
         )  # fmt: skip
         # A position that the rules hold to be over has no edges.
         return self.tree.moves.item(edge) if self.tree.counts.item(EDGES_USED) else NO_MOVE
@@ -178,10 +178,11 @@ class AlphaBetaSearcher:
         self, position: Position, nodes: int, depth: int, variety: float, stop: Array
     ) -> tuple[int, int]:
         history = _with_room(position, frames.MAX_PLY)
-        return self._kernel.call(
+        move, score = self._kernel.call(
             self.work, self.game.referee, self.net, position.state, history,
-            len(position.history), nodes, depth, float(variety), self.dice, stop,
+            len(position.history), int(nodes), int(depth), float(variety), self.dice, stop,
         )  # fmt: skip
+        return int(move), int(score)  # Uncompiled, it returns NumPy's integers.
 
 
 class FlatSearcher:
