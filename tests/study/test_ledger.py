@@ -62,6 +62,22 @@ def test_deleted_records_come_back_and_edited_ones_are_kept(tmp_path, series, ga
     assert Ledger(tmp_path, series, ledger.mark).records.read_text() == edited
 
 
+def test_records_that_were_cut_short_are_named_and_not_added_to(tmp_path, series, games):
+    ledger = Ledger(tmp_path, series, Mark())
+    add(ledger, games[:2])
+    ledger.records.write_text(ledger.records.read_text() * 2)
+    add(ledger, games[2:4])
+    mark, cut = ledger.mark, ledger.records.read_bytes()[:-5]
+    ledger.records.write_bytes(cut)
+    with pytest.raises(ruleshift.InputError, match=r"games-10\.jsonl.*shorter.*remove it"):
+        add(Ledger(tmp_path, series, mark), games[4:])
+    assert ledger.records.read_bytes() == cut
+    ledger.records.unlink()
+    Ledger(tmp_path, series, mark)  # It comes back without the edit, and so is shorter still.
+    add(ledger := Ledger(tmp_path, series, mark), games[4:])
+    assert recorded(ledger) == [game.codes for game in games]
+
+
 def test_a_damaged_journal_is_named(tmp_path, series, games):
     ledger = Ledger(tmp_path, series, Mark())
     add(ledger, games)

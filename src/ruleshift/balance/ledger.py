@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from ruleshift.balance.series import Series
+from ruleshift.errors import InputError
 from ruleshift.files import check_version, extend_file, replacing
 from ruleshift.games.game import Game
 from ruleshift.records import Record
@@ -88,6 +89,11 @@ class Ledger:
 
     def append(self, entries: Sequence[Entry], records: bytes) -> None:
         """Add the next games, and their Scribe's text. They count once `mark` is stored."""
+        if self.records and _size(self.records) < self.mark.record_bytes:
+            raise InputError(
+                f"{self.records}: this file is shorter than the study left it. "
+                "Move it or remove it, and the same command writes it again."
+            )
         lines = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries)
         heading = "" if self.mark.journal_bytes else json.dumps({"format": FORMAT}) + "\n"
         # The journal goes first: a journal longer than its mark is how `_repair` knows of a cut.
@@ -139,6 +145,7 @@ class Ledger:
         spell = Scribe.of(self.series).spell
         with replacing(path) as temporary, temporary.open("wb") as file:
             file.writelines(itertools.starmap(spell, enumerate(self.read())))
+        self.mark.record_bytes = _size(path)
 
 
 def _size(path: Path) -> int:
