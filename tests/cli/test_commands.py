@@ -72,6 +72,15 @@ def test_the_printed_toml_is_the_same_game(rules, tmp_path):
     assert ruleshift.load(copy).describe() == game.describe()
 
 
+def test_toml_for_a_folder_moves_with_its_python_parent():
+    Path("project/run").mkdir(parents=True)
+    Path("project/mine.py").write_text((BUNDLED / "mancala.py").read_text() + "\n# My own copy.\n")
+    game = ruleshift.load("project/mine.py", swap=True)
+    Path("project/run/best.toml").write_text(ruleshift.rules_toml(game, folder="project/run"))
+    Path("project").rename("moved")
+    assert ruleshift.load("moved/run/best.toml").rules.digest == game.rules.digest
+
+
 def test_the_printed_toml_holds_what_set_changed(cli):
     printed = tomllib.loads(cli("rules connect-four --set width=5 --toml").out)
     assert printed == {"parent": "connect-four", "width": 5, "height": 6, "line": 4}

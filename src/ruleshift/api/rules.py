@@ -1,5 +1,7 @@
 """What the `rules` command shows: the bundled games, one game beside its parent, a file to edit."""
 
+import contextlib
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -148,10 +150,11 @@ def _section(name: str, rules: Rules | RulesError) -> Section:
     return Section(name=name, loads=True)
 
 
-def rules_toml(rules: str | Path | Rules | Game) -> str:
+def rules_toml(rules: str | Path | Rules | Game, *, folder: str | Path | None = None) -> str:
     """A rules file for the same game, which needs no other TOML or INI file.
 
     Every key that is set is written out, and those left at their defaults are comments.
+    folder: where the file will be. A `.py` parent is named from there, or else by its full path.
     """
     game = load(rules)
     written = split_program(game.rules)[1] if game.rules.family == "python" else game.rules
@@ -163,7 +166,7 @@ def rules_toml(rules: str | Path | Rules | Game) -> str:
         if key not in game.rules.settings and not isinstance(value, dict)
     }
     comments = "".join(f"# {line}\n" for line in tomli_w.dumps(defaults).splitlines())
-    parts = [tomli_w.dumps(_ancestry(game.rules)), comments, tomli_w.dumps(settings)]
+    parts = [tomli_w.dumps(_ancestry(game.rules, folder)), comments, tomli_w.dumps(settings)]
     return "\n".join(filter(None, parts))
 
 
@@ -176,7 +179,7 @@ def without_none(table: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _ancestry(rules: Rules) -> dict[str, str]:
+def _ancestry(rules: Rules, folder: str | Path | None) -> dict[str, str]:
     """The line that gives a copy its family: the nearest bundled ancestor, where there is one."""
     ancestor: Rules | None = rules.parent or rules
     settings = without_none(rules.settings)
@@ -187,5 +190,9 @@ def _ancestry(rules: Rules) -> dict[str, str]:
                 return {"parent": bundled.name}
         ancestor = ancestor.parent
     if rules.family == "python":
-        return {"parent": Path(split_program(rules)[0].source).resolve().as_posix()}
+        path = Path(split_program(rules)[0].source).resolve()
+        if folder is not None:
+            with contextlib.suppress(ValueError):  # On Windows, they may be on different drives.
+                path = Path(os.path.relpath(path, Path(folder).resolve()))
+        return {"parent": path.as_posix()}
     return {"family": rules.family}

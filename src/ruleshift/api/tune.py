@@ -88,7 +88,7 @@ def tune(
         tuner.run()
         standing = tuner.standing()
         result = result_of(settings, tuner.state, standing, request.target, path)
-        write_file(path / "best.toml", rules_toml(settings[standing.leader].game))
+        write_file(path / "best.toml", rules_toml(settings[standing.leader].game, folder=path))
         folder.write_json("tune.json", result.model_dump())
     return result
 
