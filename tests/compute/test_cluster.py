@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+import safetensors.numpy
 
 import ruleshift
 from benchmarks.sealed import ADDRESS, HEAD, SealedCluster, obstacle
@@ -51,8 +52,14 @@ def wait_for(condition, process):
         time.sleep(0.02)
 
 
+def content(path):
+    if path.parent.name == "replay":  # safetensors writes their metadata in any order.
+        return {name: array.tobytes() for name, array in safetensors.numpy.load_file(path).items()}
+    return path.read_bytes()
+
+
 def files(folder, pattern):
-    found = {path.relative_to(folder): path.read_bytes() for path in Path(folder).glob(pattern)}
+    found = {path.relative_to(folder): content(path) for path in Path(folder).glob(pattern)}
     assert found
     return found
 
