@@ -121,7 +121,7 @@ class Family(ABC):
         """The rules in plain words, by topic. A variant is shown by the topics that differ."""
 
     @abstractmethod
-    def ending(self, state: Array, history: Array, move_count: int) -> str:
+    def ending(self, state: Array, move_count: int) -> str:
         """Why a finished game ended, in a word or two: "checkmate", "full board"."""
 
     @property

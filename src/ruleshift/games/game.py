@@ -214,7 +214,7 @@ class Position:
         """Why the game ended, or None while playing."""
         if self.result is None:
             return None
-        return self.game.family.ending(self.state, self.history, self._move_count)
+        return self.game.family.ending(self.state, self._move_count)
 
     def fen(self) -> str:
         """The text that `Game.position` reads: FEN for chess, and the like for other games."""

@@ -154,7 +154,7 @@ class Chess(Family):
         start = self.spell_state(self.starts[0])
         return describe(self.variant, self._t, state_of(self.starts[0]), start, len(self.starts))
 
-    def ending(self, state: Array, history: Array, move_count: int) -> str:
+    def ending(self, state: Array, move_count: int) -> str:
         s = state_of(state)
         if s.reason in _REASONS:
             return _REASONS[s.reason]

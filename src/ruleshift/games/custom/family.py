@@ -83,7 +83,7 @@ class Custom(Family):
             topics["Start"] = self.spell_state(self.starts[0])
         return topics
 
-    def ending(self, state: Array, history: Array, move_count: int) -> str:
+    def ending(self, state: Array, move_count: int) -> str:
         if not self.design.defines("ending"):
             return "win" if header_of(state).outcome else "draw"
         player = int(player_of(self.machine.colour(state)))

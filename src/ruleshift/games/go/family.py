@@ -134,7 +134,7 @@ class Go(StoneFamily):
             "Komi": f"White gets {settings.komi:g} points.",
         }
 
-    def ending(self, state: Array, history: Array, move_count: int) -> str:
+    def ending(self, state: Array, move_count: int) -> str:
         return "two passes"
 
 

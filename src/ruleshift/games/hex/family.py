@@ -71,7 +71,7 @@ class Hex(StoneFamily):
             "left and right. There are no draws.",
         }
 
-    def ending(self, state: Array, history: Array, move_count: int) -> str:
+    def ending(self, state: Array, move_count: int) -> str:
         return "connection"
 
 

@@ -96,7 +96,7 @@ class Mnk(StoneFamily):
             "A full board is a draw.",
         }
 
-    def ending(self, state: Array, history: Array, move_count: int) -> str:
+    def ending(self, state: Array, move_count: int) -> str:
         return "line" if header_of(state).result else "full board"
 
 

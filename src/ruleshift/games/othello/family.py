@@ -69,5 +69,5 @@ class Othello(StoneFamily):
             "draw.",
         }
 
-    def ending(self, state: Array, history: Array, move_count: int) -> str:
+    def ending(self, state: Array, move_count: int) -> str:
         return "full board" if self.contents(state).all() else "no moves"
