@@ -66,7 +66,8 @@ def _replay(folder: Path) -> dict[int, object]:
     shards = {first: load_shard(folder, first) for first in log.shards}
     ends = [first + shard.positions for first, shard in shards.items()]
     assert ends == [*log.shards, log.positions][1:], f"{folder}: the games overlap, or leave a gap"
-    games = sum(int((shard.results != ONGOING).sum()) for shard in shards.values())
+    cap = log.recipe.style.max_plies  # A capped game counts; one that was stopped does not.
+    games = sum(int(((x.results != ONGOING) | (x.plies == cap)).sum()) for x in shards.values())
     assert games == log.games or min(shards, default=0) > 0, f"{folder}: miscounted games"
     return {first: hashlib.sha256(shard.moves).digest() for first, shard in shards.items()}
 
