@@ -7,6 +7,7 @@ import random
 import signal
 import sys
 import tempfile
+import threading
 import time
 import traceback
 import types
@@ -36,16 +37,17 @@ class Sitting:
     def run(self, data: bytes) -> None:
         self.counts["inputs"] += 1
         try:
-            if self._seconds(data) > SLOW_SECONDS and self._seconds(data) > SLOW_SECONDS:
+            accepted, seconds = self._try(data)
+            self.counts["accepted"] += accepted
+            if seconds > SLOW_SECONDS and self._try(data)[1] > SLOW_SECONDS:
                 raise TimeoutError(f"it takes more than {SLOW_SECONDS:g} s")
         except (Exception, Hung) as error:
             self._note(data, error)
 
-    def _seconds(self, data: bytes) -> float:
+    def _try(self, data: bytes) -> tuple[bool, float]:
         began = time.process_time()
         signal.setitimer(signal.ITIMER_PROF, HUNG_SECONDS)
-        self.counts["accepted"] += self.target.accepts(data, self.scratch)
-        return time.process_time() - began
+        return self.target.accepts(data, self.scratch), time.process_time() - began
 
     def _note(self, data: bytes, error: BaseException) -> None:
         place = traceback.extract_tb(error.__traceback__)[-1]
@@ -122,21 +124,23 @@ def main() -> None:
     for function in plain_functions(target.modules):
         atheris.instrument_func(function)
     gc.freeze()
-    began = time.process_time()
+    began, interrupted = time.process_time(), threading.Event()
+    signal.signal(signal.SIGINT, lambda *_: interrupted.set())
 
     def run(data: bytes) -> None:
         sitting.run(data)
-        if (spent := time.process_time() - began) >= 60 * given.minutes:
+        if (spent := time.process_time() - began) >= 60 * given.minutes or interrupted.is_set():
             print(sitting.summary(spent), flush=True)
             scratch.cleanup()
-            os._exit(bool(sitting.faults))  # libFuzzer's own limit is on the wall clock.
+            # libFuzzer never returns, and its own limit is on the wall clock.
+            os._exit(130 if interrupted.is_set() else bool(sitting.faults))
 
     def mutate(data: bytes, most: int, seed: int) -> bytes:
         dice = random.Random(seed)
         return atheris.Mutate(data, most) if seed % 3 == 0 else target.mutate(data, dice)[:most]
 
     flags = [f"-max_len={target.longest}", f"-artifact_prefix={out}/", "-timeout=600",
-             "-rss_limit_mb=4096", "-mutate_depth=3", "-verbosity=0"]  # fmt: skip
+             "-rss_limit_mb=4096", "-mutate_depth=3", "-verbosity=0", "-handle_int=0"]  # fmt: skip
     atheris.Setup([sys.argv[0], str(corpus), *flags], run, custom_mutator=mutate)
     atheris.Fuzz()
 
