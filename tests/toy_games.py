@@ -100,7 +100,7 @@ class Graph(Family):
     def describe(self):
         return {}
 
-    def ending(self, state, history, move_count):
+    def ending(self, state, move_count):
         return "leaf"
 
 
