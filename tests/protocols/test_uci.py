@@ -69,8 +69,9 @@ def test_an_infinite_search_hears_isready_and_moves_once_after_stop(engine, posi
     engine.send(f"position {position}", "go infinite")
     engine.until("info depth")
     assert not moves_in(ready(engine))
-    if position == "startpos":
-        engine.until("info depth 12")
+    # Depth 12 itself may have come before that answer.
+    while position == "startpos" and int(engine.until("info depth")[-1].split()[2]) < 12:
+        pass
     time.sleep(0.1)
     assert not moves_in(ready(engine))
     assert len(moves_in(ready(engine, "stop", "stop"))) == 1
